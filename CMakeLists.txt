@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.22)
+project(rigbench VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(RIGBENCH_TESTS "Build the tests and benchmarks" OFF)
+option(RIGBENCH_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*/*.cpp)
+add_library(rigbench_core STATIC ${core_sources})
+target_include_directories(rigbench_core PUBLIC src)
+target_link_libraries(rigbench_core PUBLIC rigbench_dependencies)
+set_source_files_properties(src/base/version.cpp PROPERTIES COMPILE_DEFINITIONS RIGBENCH_VERSION="${PROJECT_VERSION}")
+
+add_executable(rigbench src/main.cpp)
+target_link_libraries(rigbench PRIVATE rigbench_core)
+install(TARGETS rigbench)
+
+if(RIGBENCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

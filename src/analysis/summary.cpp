@@ -1,0 +1,93 @@
+#include "analysis/summary.h"
+
+#include <algorithm>
+#include <map>
+
+#include "store/store.h"
+
+namespace rigbench::analysis {
+namespace {
+
+using store::Metric;
+using store::Sample;
+using store::Status;
+using Loads = std::map<store::Id, std::shared_ptr<const store::Load>>;
+
+std::vector<Remark> remarks_on(const std::vector<Sample>& samples) {
+  std::vector<Remark> remarks;
+  std::map<std::pair<Status, std::string_view>, std::size_t> positions;
+  for (const auto& sample : samples) {
+    if (sample.status == Status::ok) continue;
+    const auto [entry, is_new] = positions.try_emplace({sample.status, sample.reason}, remarks.size());
+    if (is_new) remarks.push_back({sample.status, sample.reason});
+    ++remarks[entry->second].samples;
+  }
+  return remarks;
+}
+
+// A cell with any true reading is ranked, and suspect unless every sample is ok.
+Status status_of(const CellSummary& summary) {
+  if (summary.remarks.empty()) return Status::ok;
+  if (summary.ranked_samples > 0) return Status::suspect;
+  return std::ranges::min(summary.remarks, {}, &Remark::status).status;
+}
+
+template <typename Pick>
+std::optional<Figure> median_over(const std::vector<Sample>& samples, const Pick& pick) {
+  std::vector<double> values;
+  for (const auto& sample : samples) {
+    if (!store::is_ranked(sample.status)) continue;
+    if (const std::optional<double> value = pick(sample.metrics)) values.push_back(*value);
+  }
+  return median_of(std::move(values));
+}
+
+CellSummary summarise_cell(store::Cell cell, const std::vector<Sample>& samples, const Loads& loads) {
+  CellSummary summary{.cell = std::move(cell), .samples = static_cast<int>(samples.size())};
+  for (const auto& sample : samples) {
+    if (store::is_ranked(sample.status)) ++summary.ranked_samples;
+    if (!summary.load && sample.load && loads.contains(*sample.load)) summary.load = loads.at(*sample.load);
+  }
+  summary.remarks = remarks_on(samples);
+  summary.status = status_of(summary);
+  for (std::size_t i = 0; i < summary.figures.all.size(); ++i) {
+    summary.figures.all[i] = median_over(samples, [i](const auto& metrics) { return metrics.all[i]; });
+  }
+  summary.tokens_per_j = median_over(samples, [](const auto& metrics) -> std::optional<double> {
+    const auto& tokens = metrics[Metric::output_tokens];
+    const auto& joules = metrics[Metric::energy_j];
+    return tokens && joules > 0.0 ? std::optional(*tokens / *joules) : std::nullopt;
+  });
+  // A sample's own load_s is only the wait on a warm model. Imported rows have nothing better.
+  if (summary.load && summary.load->load_s && summary.ranked_samples > 0) {
+    summary.figures[Metric::load_s] = Figure{.value = *summary.load->load_s};
+  } else if (summary.cell.basis != store::Basis::imported) {
+    summary.figures[Metric::load_s].reset();
+  }
+  return summary;
+}
+
+}  // namespace
+
+bool CellSummary::spilled() const {
+  return load && load->ram_share > 0.0 && cell.gpu_count > 0;
+}
+
+bool CellSummary::too_slow() const {
+  const auto& decode = figures[Metric::decode_tps];
+  return decode && decode->value < kUsableTps;
+}
+
+std::vector<CellSummary> summarise(const store::Store& store, const store::Filter& filter) {
+  Loads loads;
+  for (auto& [id, load] : store.loads()) loads[id] = std::make_shared<const store::Load>(std::move(load));
+  std::vector<CellSummary> summaries;
+  for (auto& cell : store.cells(filter)) {
+    auto samples = store.samples(cell.id);
+    std::erase_if(samples, [&](const Sample& sample) { return !filter.allows(sample); });
+    if (!samples.empty()) summaries.push_back(summarise_cell(std::move(cell), samples, loads));
+  }
+  return summaries;
+}
+
+}  // namespace rigbench::analysis

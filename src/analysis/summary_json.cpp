@@ -1,0 +1,69 @@
+#include "analysis/summary_json.h"
+
+#include "base/json.h"
+
+namespace rigbench::analysis {
+
+Json to_json(const std::optional<Figure>& figure) {
+  if (!figure) return nullptr;
+  return {{"value", figure->value}, {"low", or_null(figure->low)}, {"high", or_null(figure->high)}};
+}
+
+Json to_json(const store::Axes& axes) {
+  return {{"host", axes.host},
+          {"devices", axes.devices},
+          {"engine", axes.engine},
+          {"model", axes.model},
+          {"quant", axes.quant.empty() ? Json() : Json(axes.quant)},
+          {"prompt", axes.prompt},
+          {"depth", axes.depth},
+          {"concurrency", axes.concurrency},
+          {"settings", axes.settings}};
+}
+
+Json to_json(const store::Load& load) {
+  Json placement = Json::array();
+  for (const auto& part : load.placement) {
+    placement.push_back({{"device", part.device}, {"source", part.source}, {"bytes", std::llround(part.bytes)}});
+  }
+  return {{"engine_version", or_null(load.engine_version)},
+          {"model_bytes", load.model_bytes ? Json(std::llround(*load.model_bytes)) : Json()},
+          {"ram_share", or_null(load.ram_share)},
+          {"idle_w", or_null(load.idle_w)},
+          {"placement", placement},
+          {"requested", parse_json(load.requested)},
+          {"effective", parse_json(load.effective)}};
+}
+
+Json to_json(const CellSummary& summary) {
+  const store::Cell& cell = summary.cell;
+  Json result = {{"study", cell.study}};
+  result.update(to_json(cell.axes));
+  result["rig"] = or_null(cell.rig);
+  result["gpu_count"] = or_null(cell.gpu_count);
+  result["basis"] = name_of(cell.basis);
+  result["status"] = name_of(summary.status);
+  result["samples"] = summary.samples;
+  result["ranked_samples"] = summary.ranked_samples;
+  result["stopped_by"] = or_null(cell.stopped_by);
+  Json means = Json::object();
+  for (std::size_t i = 0; i < store::kMetricNames.size(); ++i) {
+    const std::string name(store::kMetricNames[i]);
+    const auto& figure = summary.figures.all[i];
+    result[name] = to_json(figure);
+    if (figure && figure->mean) means[name] = *figure->mean;
+  }
+  result["tokens_per_j"] = to_json(summary.tokens_per_j);
+  result["means"] = std::move(means);
+  result["remarks"] = Json::array();
+  for (const auto& remark : summary.remarks) {
+    result["remarks"].push_back(
+        {{"status", name_of(remark.status)}, {"reason", remark.reason}, {"samples", remark.samples}});
+  }
+  result["spilled"] = summary.spilled();
+  result.update(to_json(summary.load ? *summary.load : store::Load{}));
+  result["example_reply"] = or_null(cell.example_reply);
+  return result;
+}
+
+}  // namespace rigbench::analysis

@@ -1,0 +1,85 @@
+#include "base/numbers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace rigbench {
+namespace {
+
+template <typename T>
+std::optional<T> parse(std::string_view text) {
+  text = trim(text);
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+[[noreturn]] void refuse(std::string_view where, std::string_view expected, std::string_view text) {
+  throw InputError(fmt::format("{}: expected {}, not '{}'", where, expected, shorten(text, 60)));
+}
+
+}  // namespace
+
+std::optional<double> to_number(std::string_view text) {
+  const auto value = parse<double>(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<std::int64_t> to_integer(std::string_view text) {
+  return parse<std::int64_t>(text);
+}
+
+int integer_between(std::string_view text, int least, int most, std::string_view where) {
+  const auto value = to_integer(text);
+  if (!value || *value < least || *value > most) {
+    refuse(where, fmt::format("a whole number from {} to {}", least, most), text);
+  }
+  return static_cast<int>(*value);
+}
+
+double number_between(std::string_view text, double least, double most, std::string_view where) {
+  const auto value = to_number(text);
+  if (!value || *value < least || *value > most)
+    refuse(where, fmt::format("a number from {} to {}", least, most), text);
+  return *value;
+}
+
+double percentage(std::string_view text, std::string_view where) {
+  text = trim(text);
+  const auto value = text.ends_with('%') ? to_number(text.substr(0, text.size() - 1)) : std::nullopt;
+  if (!value || *value < 0 || *value > 100) refuse(where, "a percentage with its sign, such as 2%", text);
+  return *value / 100;
+}
+
+std::string format_number(std::optional<double> value) {
+  if (!value) return "-";
+  if (*value == 0) return "0";
+  // The factor moves 99.96 up a decade before its decimals are chosen.
+  const int decade = static_cast<int>(std::floor(std::log10(std::abs(*value) * 1.0005)));
+  return fmt::format("{:.{}f}", *value, std::clamp(2 - decade, 0, 6));
+}
+
+std::string format_seconds(std::optional<double> seconds) {
+  if (!seconds) return "-";
+  if (*seconds < 0.9995) return format_number(*seconds * 1000) + " ms";
+  if (*seconds < 180) return format_number(seconds) + " s";
+  const auto minutes = std::llround(*seconds / 60);
+  return minutes < 60 ? fmt::format("{} min", minutes) : fmt::format("{} h {:02} min", minutes / 60, minutes % 60);
+}
+
+std::string format_bytes(std::optional<double> bytes) {
+  if (!bytes) return "-";
+  int power = 0;
+  double scaled = *bytes;
+  for (; scaled >= 1024 && power < 4; ++power) scaled /= 1024;
+  return power == 0 ? fmt::format("{:.0f} B", scaled)
+                    : fmt::format("{} {}iB", format_number(scaled), "KMGT"[power - 1]);
+}
+
+}  // namespace rigbench

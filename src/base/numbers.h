@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace rigbench {
+
+// The whole text, blanks aside, as a finite number. The locale plays no part.
+std::optional<double> to_number(std::string_view text);
+std::optional<std::int64_t> to_integer(std::string_view text);
+
+// These throw an InputError that starts with `where`: a flag, or a file, line and key.
+int integer_between(std::string_view text, int least, int most, std::string_view where);
+double number_between(std::string_view text, double least, double most, std::string_view where);
+// "2%" is 0.02. A bare number is refused, as 0.5 could mean either.
+double percentage(std::string_view text, std::string_view where);
+
+// For people: three significant digits, and a dash for unknown.
+std::string format_number(std::optional<double> value);
+std::string format_seconds(std::optional<double> seconds);
+std::string format_bytes(std::optional<double> bytes);
+
+}  // namespace rigbench

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string_view>
+
+namespace rigbench {
+
+std::string_view version();
+
+}  // namespace rigbench

@@ -1,0 +1,11 @@
+#include "cli/commands.h"
+
+namespace rigbench::cli {
+
+std::vector<std::unique_ptr<Command>> all_commands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(show_command());
+  return commands;
+}
+
+}  // namespace rigbench::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cli/command.h"
+
+namespace rigbench::cli {
+
+std::unique_ptr<Command> show_command();
+
+// In the order that help lists them.
+std::vector<std::unique_ptr<Command>> all_commands();
+
+}  // namespace rigbench::cli

@@ -1,0 +1,151 @@
+#include "cli/results_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "analysis/summary_json.h"
+#include "base/json.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "cli/output.h"
+#include "cli/table.h"
+
+namespace rigbench::cli {
+namespace {
+
+using analysis::CellSummary;
+using store::Metric;
+using Block = std::span<const CellSummary>;
+
+constexpr std::size_t kRemarksShown = 6;
+
+std::optional<double> value_of(const std::optional<analysis::Figure>& figure) {
+  return figure ? std::optional(figure->value) : std::nullopt;
+}
+
+bool same_block(const store::Cell& a, const store::Cell& b) {
+  const auto key = [](const store::Cell& cell) {
+    const store::Axes& axes = cell.axes;
+    return std::tie(cell.study, axes.host, axes.devices, axes.engine, axes.model, axes.quant, axes.settings);
+  };
+  return key(a) == key(b);
+}
+
+void print_heading(Block block) {
+  const auto measured = std::ranges::find_if(block, [](const auto& summary) { return summary.ranked_samples > 0; });
+  const CellSummary& first = measured == block.end() ? block.front() : *measured;
+  const store::Axes& axes = first.cell.axes;
+  const store::Load load = first.load ? *first.load : store::Load{};
+
+  const bool quant_shown = axes.quant.empty() || contains(lower(axes.model), axes.quant);
+  print(printable(fmt::format("{}{} on {}{}  [{}]", axes.model, quant_shown ? "" : " " + axes.quant, axes.devices,
+                              first.cell.rig ? " (" + *first.cell.rig + ")" : "", name_of(first.cell.basis))));
+  std::vector<std::string> facts{fmt::format("study {}", first.cell.study), "host " + axes.host,
+                                 axes.engine + (load.engine_version ? " " + *load.engine_version : "")};
+  if (!axes.settings.empty()) facts.push_back(axes.settings);
+  if (load.load_s) facts.push_back("cold load " + format_seconds(load.load_s));
+  if (first.spilled()) facts.push_back(fmt::format("{:.0f}% spilled to system RAM", std::ceil(*load.ram_share * 100)));
+  if (load.idle_w) facts.push_back(fmt::format("idle {} W", format_number(load.idle_w)));
+  print(printable(join(facts, ", ")));
+}
+
+void print_rows(Block block) {
+  const auto any = [&](const auto& test) { return std::ranges::any_of(block, test); };
+  const bool deep = any([](const CellSummary& summary) { return summary.cell.axes.depth > 0; });
+  const bool parallel = any([](const CellSummary& summary) { return summary.cell.axes.concurrency > 1; });
+  const bool metered = any([](const CellSummary& summary) { return summary.tokens_per_j.has_value(); });
+  const auto only_if = [](bool wanted, const std::string& text) { return wanted ? text : ""; };
+  constexpr auto right = Table::Align::right;
+  Table table({{"prompt"},
+               {"depth", right},
+               {"users", right},
+               {"tokens in/out", right},
+               {"decode tok/s (95%)", right},
+               {"all users", right},
+               {"prefill tok/s", right},
+               {"first token", right},
+               {"p95", right},
+               {"token gap p95", right},
+               {"total", right},
+               {"tok/J", right},
+               {"n", right},
+               {"status"}});
+  for (const auto& summary : block) {
+    const auto value = [&](Metric metric) { return value_of(summary.figures[metric]); };
+    const auto count = [&](Metric metric) { return value(metric) ? fmt::format("{:.0f}", *value(metric)) : "-"; };
+    const store::Axes& axes = summary.cell.axes;
+    table.add({axes.prompt, only_if(deep, std::to_string(axes.depth)),
+               only_if(parallel, std::to_string(axes.concurrency)),
+               count(Metric::prompt_tokens) + "/" + count(Metric::output_tokens),
+               format_figure(summary.figures[Metric::decode_tps]),
+               only_if(parallel, format_number(value(Metric::total_tps))), format_number(value(Metric::prefill_tps)),
+               format_seconds(value(Metric::ttft_s)), only_if(parallel, format_seconds(value(Metric::ttft_p95_s))),
+               only_if(parallel, format_seconds(value(Metric::itl_p95_s))), format_seconds(value(Metric::total_s)),
+               only_if(metered, format_number(value_of(summary.tokens_per_j))), std::to_string(summary.samples),
+               fmt::format("{}{}", name_of(summary.status), summary.too_slow() ? ", slow" : "")});
+  }
+  print(table.text());
+}
+
+void print_remarks(Block block) {
+  // Failures first, as they matter most when the list is cut.
+  std::map<std::pair<store::Status, std::string>, int, std::greater<>> counts;
+  for (const auto& summary : block) {
+    for (const auto& remark : summary.remarks) counts[{remark.status, remark.reason}] += remark.samples;
+  }
+  std::size_t shown = 0;
+  for (const auto& [remark, samples] : counts) {
+    if (shown++ == kRemarksShown) {
+      print(fmt::format("  and {} more reasons; `rigbench export` has every sample's", counts.size() - kRemarksShown));
+      break;
+    }
+    print(fmt::format("  {} {}: {}", samples, name_of(remark.first), replace_all(remark.second, "\n", "\n      ")));
+  }
+}
+
+void print_legend(const std::vector<CellSummary>& summaries) {
+  std::vector<std::string> lines;
+  const auto explain = [&](const auto& applies, const std::string& text) {
+    if (std::ranges::any_of(summaries, applies)) lines.push_back(text);
+  };
+  explain(&CellSummary::too_slow,
+          fmt::format("slow: under {} tokens/s, the line below which chat feels too slow.", analysis::kUsableTps));
+  explain([](const CellSummary& summary) { return summary.cell.basis == store::Basis::synthetic; },
+          "synthetic: measured on a twin, which has the real model's shapes and random weights.");
+  explain([](const CellSummary& summary) { return summary.cell.stopped_by == "time_budget"; },
+          "Some cells used up their time before they reached the precision asked for; --time-budget gives them more.");
+  if (!lines.empty()) print("\n" + join(lines, "\n"));
+}
+
+}  // namespace
+
+std::string format_figure(const std::optional<analysis::Figure>& figure) {
+  if (!figure || !figure->low || !figure->high) return format_number(value_of(figure));
+  return fmt::format("{} ({}-{})", format_number(figure->value), format_number(figure->low),
+                     format_number(figure->high));
+}
+
+void print_results(const std::vector<CellSummary>& summaries) {
+  for (auto begin = summaries.begin(); begin != summaries.end();) {
+    const auto end =
+        std::find_if(begin, summaries.end(), [&](const auto& other) { return !same_block(begin->cell, other.cell); });
+    if (begin != summaries.begin()) print("");
+    const Block block(begin, end);
+    print_heading(block);
+    print_rows(block);
+    print_remarks(block);
+    begin = end;
+  }
+  print_legend(summaries);
+}
+
+Json results_json(const std::vector<CellSummary>& summaries) {
+  Json cells = Json::array();
+  for (const auto& summary : summaries) cells.push_back(analysis::to_json(summary));
+  return cells;
+}
+
+}  // namespace rigbench::cli

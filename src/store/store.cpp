@@ -1,0 +1,222 @@
+#include "store/store.h"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "store/connection.h"
+
+namespace rigbench::store {
+namespace {
+
+const std::string kSampleColumns =
+    fmt::format("cell, load, repeat, status, reason, started_at, seed, mean_of, {}", fmt::join(kMetricNames, ", "));
+const std::string kInsertSample = fmt::format("INSERT INTO samples ({}) VALUES ({})", kSampleColumns,
+                                              fmt::join(std::vector<char>(8 + kMetricNames.size(), '?'), ", "));
+const std::string kAllSamples = fmt::format("SELECT id, {} FROM samples ORDER BY id", kSampleColumns);
+const std::string kCellSamples =
+    fmt::format("SELECT id, {} FROM samples WHERE cell = ? ORDER BY repeat", kSampleColumns);
+
+void read_sample(Query& query, Sample& sample) {
+  std::string status;
+  query.read(sample.id, sample.cell, sample.load, sample.repeat, status, sample.reason, sample.started_at, sample.seed,
+             sample.mean_of);
+  sample.status = status_named(status).value_or(Status::invalid);
+  for (auto& value : sample.metrics.all) query.read(value);
+}
+
+template <typename Record, typename Read>
+std::vector<Record> collect(Query& query, const Read& read) {
+  std::vector<Record> records;
+  while (query.next_row()) read(records.emplace_back());
+  return records;
+}
+
+}  // namespace
+
+Store::Store(const std::filesystem::path& path, Access access) : path_(path) {
+  std::error_code error;
+  if (access == Access::write) {
+    std::filesystem::create_directories(path.parent_path(), error);
+  } else if (!std::filesystem::exists(path, error)) {
+    throw InputError(
+        fmt::format("{}: no such database. `rigbench run` and `rigbench import` create it.", path.string()));
+  }
+  try {
+    connection_ = std::make_unique<Connection>(path, access == Access::write);
+  } catch (const SQLite::Exception& cause) {
+    throw InputError(fmt::format("{}: cannot use it as the results database: {}", path.string(), cause.what()));
+  }
+}
+
+Store::Store(Store&& other) noexcept = default;
+Store::~Store() = default;
+
+void Store::transaction(const std::function<void()>& work) {
+  try {
+    connection_->transaction(work);
+  } catch (const SQLite::Exception& cause) {
+    throw InputError(fmt::format("{}: {}. What was stored before is safe.", path_.string(), cause.what()));
+  }
+}
+
+Id Store::add(const Study& study) {
+  Query(connection_->prepared("INSERT INTO studies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"))
+      .bind(study.uid, study.name, study.source, study.version, study.started_at, study.finished_at, study.spec)
+      .run();
+  return connection_->last_id();
+}
+
+void Store::add(const Host& host) {
+  Query(connection_->prepared("INSERT INTO hosts VALUES (?, ?, ?, ?)"))
+      .bind(host.study, host.name, host.rig, host.inventory)
+      .run();
+}
+
+void Store::add(Id study, const Prompt& prompt) {
+  Query(connection_->prepared("INSERT INTO prompts VALUES (?, ?, ?)")).bind(study, prompt.name, prompt.text).run();
+}
+
+Id Store::add(const Cell& cell) {
+  const Axes& axes = cell.axes;
+  Query(connection_->prepared("INSERT INTO cells VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)"))
+      .bind(cell.study, axes.host, axes.devices, axes.engine, axes.model, axes.quant, axes.prompt, axes.depth,
+            axes.concurrency, axes.settings, std::string(name_of(cell.basis)), cell.rig, cell.gpu_count,
+            cell.example_reply, cell.stopped_by)
+      .run();
+  return connection_->last_id();
+}
+
+Id Store::add(const Load& load) {
+  Id id = 0;
+  transaction([&] {
+    Query(connection_->prepared("INSERT INTO loads VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"))
+        .bind(load.study, load.engine_version, load.load_s, load.model_bytes, load.ram_share, load.idle_w,
+              load.requested, load.effective)
+        .run();
+    id = connection_->last_id();
+    for (const auto& part : load.placement) {
+      Query(connection_->prepared("INSERT INTO placements VALUES (?, ?, ?, ?)"))
+          .bind(id, part.device, part.source, part.bytes)
+          .run();
+    }
+  });
+  return id;
+}
+
+Id Store::add(const Sample& sample, const std::vector<Reading>& readings) {
+  Id id = 0;
+  transaction([&] {
+    Query insert(connection_->prepared(kInsertSample));
+    insert.bind(sample.cell, sample.load, sample.repeat, std::string(name_of(sample.status)), sample.reason,
+                sample.started_at, sample.seed, sample.mean_of);
+    for (const auto& value : sample.metrics.all) insert.bind(value);
+    insert.run();
+    id = connection_->last_id();
+    for (const auto& reading : readings) {
+      Query(connection_->prepared("INSERT INTO readings VALUES (?, ?, ?, ?, ?, ?)"))
+          .bind(id, reading.sensor, reading.energy_j, reading.peak_memory_bytes, reading.peak_temperature_c,
+                reading.throttled_by)
+          .run();
+    }
+  });
+  return id;
+}
+
+void Store::update(const Cell& cell) {
+  Query(connection_->prepared(
+            "UPDATE cells SET quant = ?, rig = ?, gpu_count = ?, example_reply = ?, stopped_by = ? WHERE id = ?"))
+      .bind(cell.axes.quant, cell.rig, cell.gpu_count, cell.example_reply, cell.stopped_by, cell.id)
+      .run();
+}
+
+void Store::finish(Id study) {
+  Query(connection_->prepared("UPDATE studies SET finished_at = ? WHERE id = ? AND finished_at IS NULL"))
+      .bind(utc_now(), study)
+      .run();
+}
+
+std::vector<Study> Store::studies() const {
+  Query query(connection_->prepared("SELECT * FROM studies ORDER BY id"));
+  return collect<Study>(query, [&](Study& study) {
+    query.read(study.id, study.uid, study.name, study.source, study.version, study.started_at, study.finished_at,
+               study.spec);
+  });
+}
+
+std::vector<Host> Store::hosts(Id study) const {
+  Query query(connection_->prepared("SELECT * FROM hosts WHERE study = ? ORDER BY rowid"));
+  return collect<Host>(query.bind(study),
+                       [&](Host& host) { query.read(host.study, host.name, host.rig, host.inventory); });
+}
+
+std::vector<Prompt> Store::prompts(Id study) const {
+  Query query(connection_->prepared("SELECT name, text FROM prompts WHERE study = ? ORDER BY rowid"));
+  return collect<Prompt>(query.bind(study), [&](Prompt& prompt) { query.read(prompt.name, prompt.text); });
+}
+
+std::vector<Cell> Store::cells(const Filter& filter) const {
+  // One study is the common case, and must not cost a scan of them all.
+  const bool one_study = filter.studies.size() == 1;
+  Query query(connection_->prepared(one_study ? "SELECT * FROM cells WHERE study = ? ORDER BY id"
+                                              : "SELECT * FROM cells ORDER BY id"));
+  if (one_study) query.bind(filter.studies[0]);
+  std::vector<Cell> cells;
+  while (query.next_row()) {
+    Cell cell;
+    Axes& axes = cell.axes;
+    std::string basis;
+    query.read(cell.id, cell.study, axes.host, axes.devices, axes.engine, axes.model, axes.quant, axes.prompt,
+               axes.depth, axes.concurrency, axes.settings, basis, cell.rig, cell.gpu_count, cell.example_reply,
+               cell.stopped_by);
+    cell.basis = basis_named(basis).value_or(Basis::imported);
+    if (filter.allows(cell)) cells.push_back(std::move(cell));
+  }
+  return cells;
+}
+
+std::map<Id, Load> Store::loads() const {
+  std::map<Id, Load> loads;
+  for (Query query(connection_->prepared("SELECT * FROM loads")); query.next_row();) {
+    Load load;
+    query.read(load.id, load.study, load.engine_version, load.load_s, load.model_bytes, load.ram_share, load.idle_w,
+               load.requested, load.effective);
+    loads[load.id] = load;
+  }
+  for (Query query(connection_->prepared("SELECT * FROM placements ORDER BY rowid")); query.next_row();) {
+    Id load = 0;
+    Placement part;
+    query.read(load, part.device, part.source, part.bytes);
+    if (const auto found = loads.find(load); found != loads.end()) found->second.placement.push_back(part);
+  }
+  return loads;
+}
+
+std::vector<Reading> Store::readings(Id sample) const {
+  Query query(connection_->prepared(
+      "SELECT sensor, energy_j, peak_memory_bytes, peak_temperature_c, throttled_by FROM readings WHERE sample = ?"));
+  return collect<Reading>(query.bind(sample), [&](Reading& reading) {
+    query.read(reading.sensor, reading.energy_j, reading.peak_memory_bytes, reading.peak_temperature_c,
+               reading.throttled_by);
+  });
+}
+
+std::vector<Sample> Store::samples(Id cell) const {
+  Query query(connection_->prepared(kCellSamples));
+  return collect<Sample>(query.bind(cell), [&](Sample& sample) { read_sample(query, sample); });
+}
+
+void Store::each_sample(const Filter& filter, const std::function<void(const Cell&, const Sample&)>& visit) const {
+  std::unordered_map<Id, Cell> allowed;
+  for (auto& cell : cells(filter)) allowed[cell.id] = std::move(cell);
+  Sample sample;
+  for (Query query(connection_->prepared(kAllSamples)); query.next_row();) {
+    read_sample(query, sample);
+    const auto cell = allowed.find(sample.cell);
+    if (cell != allowed.end() && filter.allows(sample)) visit(cell->second, sample);
+  }
+}
+
+}  // namespace rigbench::store

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "store/filter.h"
+#include "store/records.h"
+
+namespace rigbench::store {
+
+class Connection;
+
+// The results database. Each write is durable when it returns, or when the enclosing transaction does.
+class Store {
+ public:
+  enum class Access { read, write };
+
+  // Writing creates the file and its folder. Throws InputError, with the file untouched, if it is missing (when
+  // reading), damaged, another program's or from a newer version.
+  Store(const std::filesystem::path& path, Access access);
+  Store(Store&& other) noexcept;
+  ~Store();
+
+  const std::filesystem::path& path() const { return path_; }
+
+  // All of `work`'s writes, or none. On a store opened for reading: one consistent view. Calls may nest.
+  void transaction(const std::function<void()>& work);
+
+  // Each add ignores the record's own id, and gives the new one.
+  Id add(const Study& study);
+  void add(const Host& host);
+  void add(Id study, const Prompt& prompt);
+  Id add(const Cell& cell);
+  Id add(const Load& load);
+  Id add(const Sample& sample, const std::vector<Reading>& readings = {});
+
+  // Saves what is learnt while measuring: quant, rig, gpu_count, example_reply and stopped_by.
+  void update(const Cell& cell);
+  void finish(Id study);
+
+  // All lists are oldest first.
+  std::vector<Study> studies() const;
+  std::vector<Host> hosts(Id study) const;
+  std::vector<Prompt> prompts(Id study) const;
+  std::vector<Cell> cells(const Filter& filter = {}) const;
+  std::map<Id, Load> loads() const;
+  std::vector<Reading> readings(Id sample) const;
+  std::vector<Sample> samples(Id cell) const;
+
+  // Streams the samples that the filter allows. The arguments live only for the call.
+  void each_sample(const Filter& filter, const std::function<void(const Cell&, const Sample&)>& visit) const;
+
+ private:
+  std::filesystem::path path_;
+  std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace rigbench::store

@@ -5,6 +5,7 @@ namespace rigbench::cli {
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(show_command());
+  commands.push_back(export_command());
   return commands;
 }
 

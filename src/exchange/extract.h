@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "analysis/summary.h"
+#include "exchange/anonymiser.h"
+#include "store/store.h"
+
+namespace rigbench::exchange {
+
+// One value of a sample's row. The first kind is unknown.
+using Field = std::variant<std::monostate, std::int64_t, double, std::string_view>;
+
+// The columns of a sample, the same in CSV, JSON and XLSX. docs/results.md defines them.
+const std::vector<std::string_view>& sample_columns();
+
+// What an export covers: the part of a store that a filter allows, anonymised if asked. Samples are streamed.
+class Extract {
+ public:
+  Extract(const store::Store& store, store::Filter filter, bool anonymise);
+
+  const std::map<store::Id, store::Study>& studies() const { return studies_; }
+  const std::map<store::Id, store::Cell>& cells() const { return cells_; }
+  std::vector<store::Host> hosts(store::Id study);
+  std::vector<store::Prompt> prompts(store::Id study);
+  // Null if the sample has none.
+  const store::Load* load_of(const store::Sample& sample) const;
+  std::vector<store::Reading> readings(const store::Sample& sample);
+  std::vector<analysis::CellSummary> summaries();
+
+  // Oldest first. The arguments live only for the call.
+  void each_sample(const std::function<void(const store::Sample&)>& visit);
+  void each_row(const std::function<void(std::span<const Field>)>& visit);
+
+  // How many samples the last pass covered.
+  std::size_t samples() const { return samples_; }
+
+ private:
+  template <typename Record>
+  Record shared(Record record) {
+    return anonymiser_ ? anonymiser_->rewrite(std::move(record)) : record;
+  }
+
+  const store::Store& store_;
+  store::Filter filter_;
+  std::optional<Anonymiser> anonymiser_;
+  std::map<store::Id, store::Study> studies_;
+  std::map<store::Id, store::Cell> cells_;
+  std::map<store::Id, store::Load> loads_;
+  std::size_t samples_ = 0;
+};
+
+}  // namespace rigbench::exchange

@@ -1,0 +1,92 @@
+#include <gmock/gmock.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "exchange/scrubber.h"
+#include "exchange/stores.h"
+#include "support/sandbox.h"
+
+namespace rigbench::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::StartsWith;
+
+class Export : public ::testing::Test {
+ protected:
+  Export() { fill_private_store(box.database()); }
+  Sandbox box;
+};
+
+TEST_F(Export, CsvHasTheFixedColumnsFirstAndExactValues) {
+  const auto lines = split(box.run({"export", "--status", "ok"}).output, '\n');
+  ASSERT_EQ(lines.size(), 5);
+  EXPECT_THAT(lines[0], StartsWith("study,host,devices,engine,model,quant,prompt,depth,concurrency,settings,repeat,"
+                                   "status,reason,basis,prompt_tokens,output_tokens,ttft_s,decode_tps,"
+                                   "engine_decode_tps,prefill_tps,load_s,prefill_s,decode_s,total_s,energy_j,"));
+  const auto row = split(lines[1], ',');
+  EXPECT_EQ(row[15], "128");
+  EXPECT_EQ(row[16], "0.30000000000000004");
+  EXPECT_EQ(row[24], "");
+  EXPECT_THAT(row, ::testing::Contains("24000000000"));
+}
+
+TEST_F(Export, JsonSamplesHaveTheCsvColumnsAndTheRestIsBeside) {
+  const Json document = box.json({"export"});
+  std::vector<std::string> keys;
+  for (const auto& item : document["samples"][0].items()) keys.push_back(item.key());
+  EXPECT_EQ(join(keys, ","), split(box.run({"export"}).output, '\n')[0]);
+  EXPECT_EQ(document["samples"][3]["decode_tps"], nullptr);
+  EXPECT_EQ(document["samples"][0]["seed"], 9007199254740993);
+  EXPECT_EQ(document["hosts"][0]["inventory"]["gpus"][0]["name"], "Tesla P40");
+  EXPECT_EQ(document["loads"][0]["placement"][1]["device"], "ram");
+  EXPECT_EQ(document["readings"].size(), 3);
+  EXPECT_EQ(document["cells"][0]["example_reply"], "Dear Marta");
+}
+
+TEST_F(Export, TheExtensionChoosesTheFormatAndJsonSummarisesAFile) {
+  EXPECT_EQ(box.json({"export", "-o", "a.JSON", "--prompt", "code"})["samples"], 1);
+  EXPECT_EQ(Json::parse(box.read("a.JSON"))["cells"].size(), 1);
+  EXPECT_EQ(box.json({"export", "-o", "a.txt"})["format"], "csv");
+  EXPECT_THAT(box.run({"export", "--format", "jsno"}).errors, HasSubstr("Did you mean 'json'?"));
+  EXPECT_EQ(box.run({"export", "--format", "csv", "--json"}).exit_code, 2);
+}
+
+TEST_F(Export, NeverOverwritesTheDatabase) {
+  std::filesystem::create_symlink(box.database(), box.path("link.csv"));
+  for (const std::string name : {"results.db", "link.csv", "results.db-wal"}) {
+    EXPECT_THAT(box.run({"export", "-o", name}).errors, HasSubstr("this is the results database"));
+  }
+  EXPECT_EQ(box.json({"export"})["samples"].size(), 4);
+}
+
+TEST_F(Export, AnonymisingLeavesNothingPrivateAndKeepsTheRest) {
+  const std::string plain = box.run({"export", "--json"}).output;
+  for (const auto& word : kPrivateWords) EXPECT_THAT(plain, HasSubstr(word));
+  for (const std::string format : {"csv", "json"}) {
+    const std::string shared = lower(box.run({"export", "--anonymise", "--format", format}).output);
+    EXPECT_THAT(shared, HasSubstr("story"));
+    for (const auto& word : kPrivateWords) EXPECT_THAT(shared, Not(HasSubstr(lower(word)))) << format;
+  }
+  const Json document = box.json({"export", "--anonymise"});
+  EXPECT_EQ(document["samples"][0]["host"], "host-1");
+  EXPECT_EQ(document["samples"][0]["rig"], "Tesla P40");
+  EXPECT_EQ(document["studies"][0]["spec"]["prices"][document["samples"][0]["devices"].get<std::string>()], 180);
+  EXPECT_THAT(document["samples"][3]["reason"], HasSubstr("m.gguf: no memory on host-1 (uuid-1"));
+  EXPECT_THAT(document["samples"][3]["reason"], HasSubstr("at 12 tokens/s"));
+}
+
+TEST(Scrubber, KnowsPrivateThingsByShapeAndLeavesTheirLookalikes) {
+  exchange::Scrubber scrubber;
+  scrubber.learn("box", "host-1");
+  EXPECT_EQ(scrubber.scrub("open '/a b/c d': C:\\Users\\jo\\x.bin, ~/y and [fe80::1]:80 on box-2."),
+            "open 'path-1': path-2, path-3 and [address-1]:80 on host-1-2.");
+  EXPECT_EQ(scrubber.scrub("GPU-8f6e1c2a,GPU-0123456789abcdef,GPU-8f6e1c2a"), "uuid-1,uuid-2,uuid-1");
+  EXPECT_EQ(scrubber.scrub("models/jo/x.gguf"), "path-4:x.gguf");
+  const std::string harmless = "driver 535.104.05, 3 / 4, </s>, hf.co/org/model:q4, sandbox, 12:30:05, 0000:01:00.0";
+  EXPECT_EQ(scrubber.scrub(harmless), harmless);
+}
+
+}  // namespace
+}  // namespace rigbench::testing

@@ -8,6 +8,7 @@
 namespace rigbench::cli {
 
 std::unique_ptr<Command> show_command();
+std::unique_ptr<Command> hardware_command();
 std::unique_ptr<Command> export_command();
 
 // In the order that help lists them.

@@ -6,7 +6,7 @@
 
 #include "base/json_fwd.h"
 
-// Everything here reads /proc, /sys and /run under $RIGBENCH_SYSROOT when that is set.
+// Everything here reads /proc, /sys, /run, /etc, /dev and /usr under $RIGBENCH_SYSROOT when that is set.
 namespace rigbench::hardware {
 
 enum class Vendor { nvidia, amd, intel, other };
@@ -21,6 +21,17 @@ struct Gpu {
   std::optional<std::string> pci_address;  // As 0000:01:00.0.
   std::optional<std::string> render_node;  // As /dev/dri/renderD128.
   std::optional<double> memory_bytes;
+  std::optional<std::string> pci_id;              // As 10de:1b38.
+  std::optional<std::string> compute_capability;  // As 6.1.
+  std::optional<std::string> driver;              // NVIDIA's version, else the kernel module's name.
+  std::optional<std::string> problem;             // Why the card has no index.
+  bool integrated = false;                        // Part of the CPU's package.
+  std::optional<int> pcie_generation;             // The best that card and slot share.
+  std::optional<int> pcie_generation_current;     // Drops while the card is idle.
+  std::optional<int> pcie_width;                  // Lanes in use.
+  std::optional<int> pcie_width_max;
+  std::optional<std::vector<int>> nvlink_peers;  // By index.
+  std::optional<double> power_limit_w;
 };
 
 struct Cpu {
@@ -30,6 +41,36 @@ struct Cpu {
   std::optional<std::string> affinity;   // As 0-7,16-23.
   std::optional<double> quota_cpus;      // The cgroup's limit.
   int usable_cores = 1;  // Physical cores within our affinity, capped by the quota: an engine's threads.
+  std::optional<std::string> vendor;
+  std::optional<std::string> architecture;
+  std::optional<double> clock_mhz;  // The first CPU, at this moment. A virtual machine tells no other.
+  std::optional<double> max_clock_mhz;
+  std::optional<int> sockets;
+  std::optional<int> cores;
+  std::optional<int> threads;
+  std::optional<std::vector<std::string>> vector_extensions;  // By the kernel's names.
+  std::vector<int> usable_cpus;                               // The affinity, by the kernel's numbers.
+  std::vector<int> spread_cpus;       // One CPU in each of `usable_cores` cores, far apart where there is a choice.
+  std::optional<double> cache_bytes;  // The L2 and L3 caches that those reach.
+};
+
+struct MemoryModule {
+  double size_bytes = 0;
+  std::optional<std::string> slot;
+  std::optional<std::string> type;
+  std::optional<std::string> vendor;
+  std::optional<std::string> part_number;
+  std::optional<int> rated_speed_mts;
+  std::optional<int> configured_speed_mts;
+};
+
+struct Memory {
+  std::optional<double> total_bytes;  // What the kernel can use: a little less than the modules hold.
+  std::optional<double> limit_bytes;  // The cgroup's.
+  std::optional<std::string> type;
+  std::optional<std::string> vendor;
+  std::optional<int> configured_speed_mts;  // The slowest module's.
+  std::vector<MemoryModule> modules;
 };
 
 struct Inventory {
@@ -38,6 +79,11 @@ struct Inventory {
   Cpu cpu;
   std::optional<double> memory_read_bytes_per_s;  // From measure_read_bandwidth, if the caller ran it.
   std::vector<Gpu> gpus;
+  std::optional<std::string> kernel;
+  std::optional<std::string> virtualisation;  // Such as "kvm" or "wsl". Empty if none shows.
+  std::optional<std::string> container;       // Such as "docker". Empty if none shows.
+  std::optional<std::string> motherboard;
+  Memory memory;
 };
 
 // Quick, needs no root, and never fails: what cannot be read is unknown.

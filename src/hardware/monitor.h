@@ -19,6 +19,7 @@ struct SensorWindow {
   std::optional<double> peak_temperature_c;
   std::optional<std::string> throttled_by;  // Such as "heat" or "power cap".
   std::optional<double> other_busy_share;   // Of a GPU's time, 0 to 1, spent on processes that are not the engine's.
+  bool energy_within_cpu = false;           // An integrated GPU has no energy of its own where the CPU's includes it.
 };
 
 struct Window {
@@ -52,7 +53,8 @@ class Monitor {
   std::unique_ptr<State> state_;
 };
 
-// The process that listens on this TCP port of this machine, if we may see it.
+// The process that listens on this TCP port of this machine, if we may see it and it is no mere forwarder, such as
+// docker-proxy or ssh.
 std::optional<pid_t> process_listening_on(int port);
 
 }  // namespace rigbench::hardware

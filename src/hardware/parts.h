@@ -1,0 +1,18 @@
+#pragma once
+
+#include "hardware/inventory.h"
+
+// The parts of read_inventory, a source file each.
+namespace rigbench::hardware {
+
+Cpu read_cpu();
+Memory read_memory();
+std::vector<Gpu> read_gpus();
+
+// What could be allocated now without swapping or passing the cgroup's limit.
+std::optional<double> free_memory_bytes();
+
+// A string from the firmware's tables, unless it is a stand-in such as "To Be Filled By O.E.M.".
+std::optional<std::string> firmware_text(std::optional<std::string> text);
+
+}  // namespace rigbench::hardware

@@ -1,27 +1,60 @@
-#include "analysis/summary.h"
+#include <fmt/format.h>
+
+#include "analysis/ranking.h"
+#include "base/error.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/filter_flags.h"
 #include "cli/output.h"
+#include "cli/ranking_table.h"
 #include "cli/results_table.h"
 
 namespace rigbench::cli {
 namespace {
 
+std::vector<std::string> grouping_names() {
+  std::vector<std::string> names;
+  for (const auto& grouping : analysis::groupings()) names.push_back(grouping.name);
+  return names;
+}
+
+const analysis::Grouping& grouping_named(const std::string& name) {
+  for (const auto& grouping : analysis::groupings()) {
+    if (grouping.name == lower(name)) return grouping;
+  }
+  throw InputError(fmt::format("--by: cannot rank by '{}'. {}", name, suggest(name, grouping_names())));
+}
+
 class Show : public Command {
  public:
   Help help() const override {
-    return {"show", "Print stored results", {"rigbench show --study last", "rigbench show --model llama3.1:8b --json"}};
+    return {"show",
+            "Print stored results, or rank them",
+            {"rigbench show --study last", "rigbench show --by devices", "rigbench show --model llama3.1:8b --json"}};
   }
 
-  void declare(Flags& flags) override { filters_.declare(flags); }
+  void declare(Flags& flags) override {
+    filters_.declare(flags);
+    flags.text("--by", "AXIS", by_, "Rank, over the work that all share, by " + join(grouping_names(), ", "));
+    flags.toggle("--all-work", all_work_, "With --by: count work that only some did too; no longer like for like");
+  }
 
   int run(const Common& common) override {
+    if (all_work_ && !by_) throw InputError("--all-work needs --by");
+    const analysis::Grouping* grouping = by_ ? &grouping_named(*by_) : nullptr;
     store::Store store(common.database, store::Store::Access::read);
     std::vector<analysis::CellSummary> summaries;
-    store.transaction([&] { summaries = analysis::summarise(store, filters_.resolve(store)); });
+    std::vector<analysis::Point> points;
+    store.transaction([&] {
+      summaries = analysis::summarise(store, filters_.resolve(store));
+      if (grouping) points = analysis::points_of(store, summaries);
+    });
     if (summaries.empty()) note("No results match.");
-    if (common.json) {
+    if (grouping) {
+      print_ranking(points, *grouping, all_work_ ? analysis::Scope::all_work : analysis::Scope::shared_work,
+                    common.json);
+    } else if (common.json) {
       print_json({{"cells", results_json(summaries)}});
     } else {
       print_results(summaries);
@@ -31,6 +64,8 @@ class Show : public Command {
 
  private:
   FilterFlags filters_;
+  std::optional<std::string> by_;
+  bool all_work_ = false;
 };
 
 }  // namespace

@@ -1,0 +1,224 @@
+#include "cli/ranking_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "analysis/summary_json.h"
+#include "base/json.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "cli/output.h"
+#include "cli/results_table.h"
+#include "cli/table.h"
+
+namespace rigbench::cli {
+namespace {
+
+using analysis::Axis;
+using analysis::kMeasureNames;
+using analysis::Measure;
+using analysis::Point;
+using analysis::Ranking;
+using analysis::Scope;
+
+constexpr std::size_t kLeftOutShown = 8;
+
+Json axes_json(const Point& point, const std::vector<Axis>& axes) {
+  Json result = Json::object();
+  for (const Axis axis : axes) {
+    Json& value = result[std::string(analysis::kAxisNames.at(static_cast<std::size_t>(axis)))];
+    if (axis == Axis::study || axis == Axis::depth || axis == Axis::concurrency) {
+      value = or_null(to_integer(point[axis]));
+    } else if (!point[axis].empty() || axis == Axis::settings) {
+      value = point[axis];
+    }
+  }
+  return result;
+}
+
+// The groups' rankings on every measure.
+class League {
+ public:
+  League(const std::vector<Point>& points, const analysis::Grouping& grouping, Scope scope)
+      : grouping_(grouping), scope_(scope), groups_(groups_of(points, grouping)), order_(groups_.size()) {
+    for (std::size_t i = 0; i < kMeasureNames.size(); ++i) {
+      rankings_.push_back(rank(groups_, grouping, static_cast<Measure>(i), scope));
+    }
+    // llama-bench can measure prefill alone.
+    if (!any_measured(Measure::decode_tps) && any_measured(Measure::prefill_tps)) lead_ = Measure::prefill_tps;
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::stable_sort(order_, std::greater{}, [&](std::size_t group) { return value(lead_, group); });
+  }
+
+  Json json() const {
+    Json result = {{"by", grouping_.name}, {"shared_work_only", scope_ == Scope::shared_work}};
+    result["groups"] = Json::array();
+    for (const std::size_t group : order_) result["groups"].push_back(group_json(group));
+    result["shared_work"] = Json::array();
+    for (const Point* work : lead().shared) result["shared_work"].push_back(axes_json(*work, lead().work_axes));
+    result["left_out"] = Json::array();
+    for (const auto& left_out : lead().left_out) {
+      Json entry = axes_json(*left_out.work, lead().work_axes);
+      entry["groups_lacking"] = left_out.groups_lacking;
+      for (const auto& gap : left_out.gaps) entry["lacking"].push_back({{"name", name(gap.group)}, {"why", gap.why}});
+      result["left_out"].push_back(std::move(entry));
+    }
+    for (std::size_t i = 0; i < kMeasureNames.size(); ++i) {
+      result["compared_on"][std::string(kMeasureNames[i])] = {{"shared", rankings_[i].shared.size()},
+                                                              {"left_out", rankings_[i].left_out.size()},
+                                                              {"across_engines", rankings_[i].across_engines}};
+    }
+    result["notes"] = notes();
+    return result;
+  }
+
+  std::string text() const {
+    constexpr auto right = Table::Align::right;
+    Table table({{grouping_.name},
+                 {"decode tok/s (95%)", right},
+                 {"all users", right},
+                 {"prefill tok/s", right},
+                 {"first token", right},
+                 {"total", right},
+                 {"tok/J", right},
+                 {"cells", right},
+                 {"basis"},
+                 {"note"}});
+    const bool parallel = grouping_.name == "concurrency";
+    for (const std::size_t group : order_) {
+      const auto column = [&](Measure measure, const auto& format) {
+        return any_measured(measure) ? format(value(measure, group)) : "";
+      };
+      const int spills = spilled(group);
+      table.add({name(group), format_figure(on(Measure::decode_tps).standings[group].figure),
+                 parallel ? column(Measure::total_tps, format_number) : "", column(Measure::prefill_tps, format_number),
+                 column(Measure::ttft_s, format_seconds), column(Measure::total_s, format_seconds),
+                 column(Measure::tokens_per_j, format_number),
+                 fmt::format("{} of {}", lead().standings[group].cells.size(), groups_[group].size()),
+                 join(bases(group), ", "),
+                 unranked(group).value_or(spills > 0 ? fmt::format("{} spilled to RAM", spills) : "")});
+    }
+    std::vector<std::string> lines = notes();
+    lines.insert(lines.begin(), table.text() + "\n");
+    const auto& left_out = lead().left_out;
+    if (!left_out.empty()) lines.emplace_back("Left out:");
+    for (std::size_t i = 0; i < std::min(left_out.size(), kLeftOutShown); ++i) lines.push_back(line_for(left_out[i]));
+    if (left_out.size() > kLeftOutShown) {
+      lines.push_back(fmt::format("  and {} more, which --json lists", left_out.size() - kLeftOutShown));
+    }
+    return join(lines, "\n");
+  }
+
+ private:
+  const Ranking& on(Measure measure) const { return rankings_[static_cast<std::size_t>(measure)]; }
+  const Ranking& lead() const { return on(lead_); }
+  std::string name(std::size_t group) const { return describe(*groups_[group][0], grouping_.group); }
+
+  bool any_measured(Measure measure) const {
+    return std::ranges::any_of(on(measure).standings, &analysis::Standing::measured);
+  }
+
+  std::optional<double> value(Measure measure, std::size_t group) const {
+    const auto& figure = on(measure).standings[group].figure;
+    return figure ? std::optional(figure->value) : std::nullopt;
+  }
+
+  template <typename Pick>
+  std::vector<std::string> distinct(std::size_t group, const Pick& pick) const {
+    const auto& used = lead().standings[group].cells;
+    std::set<std::string> found;
+    for (const Point* point : used.empty() ? groups_[group] : used) found.emplace(pick(*point));
+    return {found.begin(), found.end()};
+  }
+
+  std::vector<std::string> bases(std::size_t group) const {
+    return distinct(group, [](const Point& point) { return name_of(point.summary->cell.basis); });
+  }
+
+  int spilled(std::size_t group) const {
+    return static_cast<int>(std::ranges::count_if(lead().standings[group].cells,
+                                                  [](const Point* point) { return point->summary->spilled(); }));
+  }
+
+  std::optional<std::string> unranked(std::size_t group) const {
+    const auto& standing = lead().standings[group];
+    if (standing.figure) return std::nullopt;
+    if (standing.measured) return "shares no work with the others";
+    const auto statuses = distinct(group, [](const Point& point) { return name_of(point.summary->status); });
+    return fmt::format("no {} ({})", kMeasureNames.at(static_cast<std::size_t>(lead_)), join(statuses, ", "));
+  }
+
+  Json group_json(std::size_t group) const {
+    Json result = {{"name", name(group)}};
+    result.update(axes_json(*groups_[group][0], grouping_.group));
+    for (std::size_t i = 0; i < kMeasureNames.size(); ++i) {
+      result[std::string(kMeasureNames[i])] = analysis::to_json(rankings_[i].standings[group].figure);
+    }
+    result["basis"] = bases(group);
+    result["engines"] = distinct(group, [](const Point& point) { return point[Axis::engine]; });
+    result["cells"] = groups_[group].size();
+    result["cells_used"] = lead().standings[group].cells.size();
+    result["cells_spilled"] = spilled(group);
+    result["unranked"] = or_null(unranked(group));
+    return result;
+  }
+
+  std::string line_for(const analysis::LeftOut& left_out) const {
+    std::vector<std::string> gaps;
+    for (const auto& gap : left_out.gaps) gaps.push_back(fmt::format("{} for {}", gap.why, name(gap.group)));
+    if (left_out.groups_lacking > gaps.size()) {
+      gaps.push_back(fmt::format("and {} more", left_out.groups_lacking - gaps.size()));
+    }
+    return printable(fmt::format("  {}: {}", describe(*left_out.work, lead().work_axes), join(gaps, "; ")));
+  }
+
+  std::vector<std::string> notes() const {
+    if (!any_measured(lead_)) return {"No cell has a speed to rank."};
+    if (scope_ == Scope::all_work) return {"Each figure covers all that its group ran, so they are not like for like."};
+    const std::size_t shared = lead().shared.size();
+    if (shared == 0) return {"No two of these did the same work, so none is ranked. --all-work shows each on its own."};
+    std::vector<std::string> lines{
+        fmt::format("Geometric means over shared work: {} of the {} combinations that gave a speed.", shared,
+                    shared + lead().left_out.size())};
+    if (grouping_.name == "host") lines.emplace_back("Each host is taken at its best device set for each combination.");
+    if (std::ranges::any_of(rankings_, &Ranking::across_engines)) {
+      lines.emplace_back("Engines or settings differ, and may explain part of a gap. Each group is taken at its best.");
+    }
+    const auto unlike = std::ranges::count(on(Measure::total_s).left_out, 0U, &analysis::LeftOut::groups_lacking);
+    if (unlike > 0) {
+      lines.push_back(fmt::format("Total time leaves out {} whose replies differ in length by over {:.0f}%.", unlike,
+                                  (analysis::kLikeLengths - 1) * 100));
+    }
+    const auto uncounted = [](const analysis::Standing& standing) {
+      return std::ranges::any_of(
+          standing.cells, [](const Point* cell) { return !cell->summary->figures[store::Metric::output_tokens]; });
+    };
+    if (std::ranges::any_of(on(Measure::total_s).standings, uncounted)) {
+      lines.emplace_back("Some reply lengths are unknown, so total times may cover unlike replies.");
+    }
+    return lines;
+  }
+
+  const analysis::Grouping& grouping_;
+  Scope scope_;
+  std::vector<analysis::Group> groups_;
+  std::vector<std::size_t> order_;
+  std::vector<Ranking> rankings_;
+  Measure lead_ = Measure::decode_tps;
+};
+
+}  // namespace
+
+void print_ranking(const std::vector<Point>& points, const analysis::Grouping& grouping, Scope scope, bool json) {
+  const League league(points, grouping, scope);
+  if (json) {
+    print_json(league.json());
+  } else if (!points.empty()) {
+    print(league.text());
+  }
+}
+
+}  // namespace rigbench::cli

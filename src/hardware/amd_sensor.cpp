@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "hardware/drm_clients.h"
 #include "hardware/energy.h"
 #include "hardware/pci.h"
 #include "hardware/sensor.h"
@@ -9,8 +10,11 @@ namespace {
 
 class AmdSensor : public Sensor {
  public:
-  AmdSensor(const std::string& address, bool integrated)
-      : card_(pci_folder(address)), hwmon_(hwmon_folder(address)), integrated_(integrated) {}
+  AmdSensor(const Gpu& gpu, const std::string& address)
+      : card_(pci_folder(address)),
+        hwmon_(hwmon_folder(address)),
+        integrated_(gpu.integrated),
+        clients_(gpu.render_node) {}
 
   // A sleeping card refuses to be read, so it is enough that the file exists.
   bool senses_energy() const override { return present(hwmon_ / "power1_average") || present(hwmon_ / "power1_input"); }
@@ -21,6 +25,8 @@ class AmdSensor : public Sensor {
     if (vram && integrated_) return *vram + file_number(card_ / "mem_info_gtt_used").value_or(0);
     return vram;
   }
+
+  void prepare(const Pids& engine) override { clients_.begin(engine); }
 
   void begin(const Pids& /*engine*/) override {
     window_ = {};
@@ -39,6 +45,7 @@ class AmdSensor : public Sensor {
   SensorWindow end(const Pids& /*engine*/) override {
     poll();
     window_.energy_j = power_.joules(now_s());
+    window_.other_busy_share = clients_.other_busy_share();
     return window_;
   }
 
@@ -46,14 +53,15 @@ class AmdSensor : public Sensor {
   std::filesystem::path card_;
   std::filesystem::path hwmon_;
   bool integrated_;
+  DrmClients clients_;
   PowerIntegral power_;
   SensorWindow window_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sensor> amd_sensor(const std::string& pci_address, bool integrated) {
-  return std::make_unique<AmdSensor>(pci_address, integrated);
+std::unique_ptr<Sensor> amd_sensor(const Gpu& gpu) {
+  return std::make_unique<AmdSensor>(gpu, gpu.pci_address.value_or(""));
 }
 
 }  // namespace rigbench::hardware

@@ -61,9 +61,7 @@ Monitor::Monitor(const Inventory& inventory, const std::vector<std::string>& pow
   state.cpu = cpu_sensor(inventory.cpu);
   state.gpus = nvidia_sensors(inventory);
   for (const Gpu& gpu : inventory.gpus) {
-    if (gpu.vendor == Vendor::amd && gpu.index && gpu.pci_address) {
-      state.gpus[*gpu.index] = amd_sensor(*gpu.pci_address, gpu.integrated);
-    }
+    if (gpu.vendor == Vendor::amd && gpu.index) state.gpus[*gpu.index] = amd_sensor(gpu);
   }
   state.poller = std::thread(&State::poll_until_stopped, &state);
 }
@@ -98,6 +96,8 @@ void Monitor::begin(std::optional<pid_t> engine) {
   const std::lock_guard lock(state.mutex);
   const Pids tree = process_tree(engine);
   state.engine = engine;
+  // The slow preparations come first, so that every sensor's window starts at nearly the same moment.
+  for (const auto& [index, gpu] : state.gpus) gpu->prepare(tree);
   state.first_times = state.cpu_times(tree);
   state.start_s = now_s();
   if (state.meter) state.meter->begin();

@@ -19,13 +19,14 @@ class Sensor {
   virtual std::optional<double> memory_used() const = 0;
 
   // `engine` is the engine's processes, or empty if they are unknown.
+  virtual void prepare(const Pids& /*engine*/) {}
   virtual void begin(const Pids& engine) = 0;
   virtual void poll() = 0;
   virtual SensorWindow end(const Pids& engine) = 0;
 };
 
 std::unique_ptr<Sensor> cpu_sensor(const Cpu& cpu);
-std::unique_ptr<Sensor> amd_sensor(const std::string& pci_address, bool integrated);
+std::unique_ptr<Sensor> amd_sensor(const Gpu& gpu);
 // By Gpu::index.
 std::map<int, std::unique_ptr<Sensor>> nvidia_sensors(const Inventory& inventory);
 

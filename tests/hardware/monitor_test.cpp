@@ -136,6 +136,28 @@ TEST_F(Monitor, TellsOtherWorkOnACardOnlyWhereItKnowsTheEngine) {
   EXPECT_EQ(watch(0.01).gpus.at(0).other_busy_share, std::nullopt);
 }
 
+TEST_F(Monitor, SeesGraphicsWorkOnAnAmdCard) {
+  machine.add_amd_card();
+  const auto set_busy = [&](pid_t pid, int descriptor, int milliseconds) {
+    machine.write(fmt::format("/proc/{}/fdinfo/{}", pid, descriptor),
+                  fmt::format("drm-client-id:\t{}\ndrm-engine-gfx:\t{}000000 ns", pid, milliseconds));
+  };
+  constexpr pid_t kGame = 5'000'000;
+  const auto work_until = [&](int milliseconds) {
+    for (const pid_t pid : {getpid(), kGame}) {
+      for (const int descriptor : {7, 8}) set_busy(pid, descriptor, milliseconds);
+    }
+  };
+  work_until(1000);
+  for (const int descriptor : {7, 8})
+    machine.link(fmt::format("/proc/{}/fd/{}", kGame, descriptor), "/dev/dri/renderD128");
+  EXPECT_EQ(watch(0.01, [&] { work_until(2000); }).gpus.at(0).other_busy_share, std::nullopt);
+
+  machine.link(fmt::format("/proc/{}/fd/7", getpid()), "/dev/dri/renderD128");
+  const Window window = watch(0.3, [&] { work_until(2100); });
+  EXPECT_NEAR(window.gpus.at(0).other_busy_share.value_or(0) * window.seconds, 0.1, 0.05);
+}
+
 TEST_F(Monitor, RaplMayWrapMoreThanOnce) {
   machine.set_rapl("intel-rapl:0", "package-0", 900, 1000);
   const auto sensor = hardware::cpu_sensor({});

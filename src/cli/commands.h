@@ -10,6 +10,7 @@ namespace rigbench::cli {
 std::unique_ptr<Command> show_command();
 std::unique_ptr<Command> hardware_command();
 std::unique_ptr<Command> export_command();
+std::unique_ptr<Command> twin_command();
 
 // In the order that help lists them.
 std::vector<std::unique_ptr<Command>> all_commands();

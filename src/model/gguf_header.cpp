@@ -1,0 +1,244 @@
+#include "model/gguf_header.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "model/gguf_format.h"
+
+namespace rigbench::model {
+namespace fs = std::filesystem;
+namespace {
+
+using gguf::ValueType;
+
+// Real headers reach about 10 MiB, 100 keys and 2,000 tensors.
+constexpr std::uint64_t kMaxHeaderBytes = std::uint64_t{128} << 20U;
+constexpr std::uint64_t kMaxKeys = 16384;
+constexpr std::uint64_t kMaxTensors = 262144;
+constexpr std::uint64_t kMaxNameBytes = 1024;
+constexpr std::uint32_t kMaxDimensions = 4;
+
+// Reads a header in order, and never past the end of the file or the limit.
+class Cursor {
+ public:
+  explicit Cursor(const fs::path& path) : path_(path) {
+    std::error_code error;
+    if (fs::is_directory(path, error)) fail("is a folder; name a GGUF file");
+    if (fs::is_other(path, error)) fail("is not a regular file");
+    size_ = fs::file_size(path, error);
+    if (error) fail("cannot open it: " + error.message());
+    file_.open(path, std::ios::binary);
+    if (!file_) fail(fmt::format("cannot open it: {}", std::strerror(errno)));
+  }
+
+  std::uint64_t size() const { return size_; }
+  std::uint64_t position() const { return position_; }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw InputError(fmt::format("{}: {}", path_.string(), cause));
+  }
+  [[noreturn]] void damaged(std::string_view cause) const { fail(fmt::format("the header is damaged: {}", cause)); }
+
+  void require(std::uint64_t count, std::uint64_t bytes_each) const {
+    if (count > (size_ - position_) / bytes_each) fail("the file ends inside its header: it is cut short or damaged");
+    if (count > (kMaxHeaderBytes - position_) / bytes_each) {
+      fail(fmt::format("the header is larger than the limit of {} MiB", kMaxHeaderBytes >> 20U));
+    }
+  }
+
+  void skip(std::uint64_t count, std::uint64_t bytes_each = 1) {
+    require(count, bytes_each);
+    position_ += count * bytes_each;
+    file_.ignore(static_cast<std::streamsize>(count * bytes_each));
+  }
+
+  template <typename Number>
+  Number number() {
+    Number value{};
+    read(reinterpret_cast<char*>(&value), sizeof value);
+    return value;
+  }
+
+  std::string bytes(std::uint64_t count) {
+    std::string text(count, '\0');
+    read(text.data(), count);
+    return text;
+  }
+
+  std::string name() {
+    const auto length = number<std::uint64_t>();
+    if (length > kMaxNameBytes) damaged(fmt::format("a name is longer than the limit of {} bytes", kMaxNameBytes));
+    return bytes(length);
+  }
+
+ private:
+  void read(char* target, std::uint64_t count) {
+    require(count, 1);
+    position_ += count;
+    if (!file_.read(target, static_cast<std::streamsize>(count))) fail("cannot read it");
+  }
+
+  fs::path path_;
+  std::ifstream file_;
+  std::uint64_t size_ = 0;
+  std::uint64_t position_ = 0;
+};
+
+// What is kept of one file's metadata.
+struct Part {
+  std::optional<std::string> architecture;
+  std::map<std::string, std::uint64_t> numbers;  // Whole, and not negative.
+  bool is_twin = false;
+  std::uint64_t bytes = 0;
+
+  std::optional<std::uint64_t> number(const std::string& key) const {
+    const auto found = numbers.find(key);
+    return found == numbers.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  std::optional<int> count(const std::string& key) const {
+    const std::uint64_t value = number(key).value_or(0);
+    if (value == 0 || value > std::numeric_limits<int>::max()) return std::nullopt;
+    return static_cast<int>(value);
+  }
+};
+
+void skip_values(Cursor& in, ValueType type, std::uint64_t count) {
+  constexpr std::array<std::uint64_t, 13> kBytes{1, 1, 2, 2, 4, 4, 4, 1, 0, 0, 8, 8, 8};
+  if (type > ValueType::f64) in.damaged("a value is of no known type");
+  if (type == ValueType::array) in.damaged("an array holds arrays");
+  if (type != ValueType::string) return in.skip(count, kBytes[static_cast<std::size_t>(type)]);
+  in.require(count, sizeof(std::uint64_t));
+  for (; count > 0; --count) in.skip(in.number<std::uint64_t>());
+}
+
+template <typename Number>
+void keep_number(Cursor& in, const std::string& key, Part& part) {
+  const auto value = in.number<Number>();
+  if (std::in_range<std::uint64_t>(value)) part.numbers[key] = static_cast<std::uint64_t>(value);
+}
+
+void read_key(Cursor& in, Part& part) {
+  const std::string key = in.name();
+  if (key == gguf::kTwinKey) part.is_twin = true;
+  const auto type = in.number<ValueType>();
+  switch (type) {
+    case ValueType::u16:
+      return keep_number<std::uint16_t>(in, key, part);
+    case ValueType::u32:
+      return keep_number<std::uint32_t>(in, key, part);
+    case ValueType::i32:
+      return keep_number<std::int32_t>(in, key, part);
+    case ValueType::u64:
+      return keep_number<std::uint64_t>(in, key, part);
+    case ValueType::i64:
+      return keep_number<std::int64_t>(in, key, part);
+    case ValueType::array: {
+      const auto item_type = in.number<ValueType>();
+      return skip_values(in, item_type, in.number<std::uint64_t>());
+    }
+    default:
+      if (type != ValueType::string || key != "general.architecture") return skip_values(in, type, 1);
+      part.architecture = printable(in.name());
+  }
+}
+
+// Where the tensor's data ends, counted from the start of all data. A double, as damaged sizes would overflow.
+double read_tensor_end(Cursor& in) {
+  in.name();
+  const auto dimensions = in.number<std::uint32_t>();
+  if (dimensions > kMaxDimensions) in.damaged(fmt::format("a tensor has {} dimensions", dimensions));
+  double weights = 1;
+  for (std::uint32_t i = 0; i < dimensions; ++i) weights *= static_cast<double>(in.number<std::uint64_t>());
+  const auto block = gguf::block_of(in.number<gguf::TensorType>());
+  const auto offset = static_cast<double>(in.number<std::uint64_t>());
+  return block ? offset + weights / block->weights * block->bytes : offset;
+}
+
+void read_signature(Cursor& in) {
+  if (in.size() == 0) in.fail("the file is empty");
+  const std::string magic = in.bytes(std::min<std::uint64_t>(in.size(), gguf::kMagic.size()));
+  if (magic == "vers") in.fail("this is not a GGUF file. It looks like a Git LFS pointer; download the model itself.");
+  if (magic != gguf::kMagic) in.fail("this is not a GGUF file");
+  const auto version = in.number<std::uint32_t>();
+  if (version > 0 && version % 65536 == 0) in.fail("this GGUF is big-endian, which is not supported");
+  if (version < 2 || version > gguf::kVersion) {
+    in.fail(fmt::format("GGUF version {} is not supported; 2 and 3 are", version));
+  }
+}
+
+Part read_part(const fs::path& path) {
+  Cursor in(path);
+  read_signature(in);
+  const auto tensors = in.number<std::uint64_t>();
+  const auto keys = in.number<std::uint64_t>();
+  if (tensors > kMaxTensors) in.damaged(fmt::format("it claims {} tensors; the limit is {}", tensors, kMaxTensors));
+  if (keys > kMaxKeys) in.damaged(fmt::format("it claims {} keys; the limit is {}", keys, kMaxKeys));
+
+  Part part{.bytes = in.size()};
+  for (std::uint64_t i = 0; i < keys; ++i) read_key(in, part);
+  const std::uint64_t alignment = part.number("general.alignment").value_or(gguf::kDefaultAlignment);
+  if (!std::has_single_bit(alignment)) in.damaged("general.alignment is not a power of two");
+
+  double end = 0;
+  for (std::uint64_t i = 0; i < tensors; ++i) end = std::max(end, read_tensor_end(in));
+  end += static_cast<double>(gguf::aligned(in.position(), alignment));
+  if (tensors > 0 && end > static_cast<double>(in.size())) {
+    in.fail(fmt::format("the file is cut short: it has {} of {:.0f} bytes. Download it again.", in.size(), end));
+  }
+  return part;
+}
+
+// Engines find the other parts by name, and must be given the first.
+std::vector<fs::path> part_paths(const fs::path& path, const Part& part) {
+  const int count = part.count("split.count").value_or(1);
+  if (count == 1) return {path};
+  const auto suffix = [count](std::uint64_t index) { return fmt::format("-{:05}-of-{:05}.gguf", index + 1, count); };
+  const std::uint64_t index = part.number("split.no").value_or(0);
+  std::string stem = path.string();
+  if (!stem.ends_with(suffix(index))) {
+    throw InputError(fmt::format("{}: this is part of a split model, so its name must end in {}", stem, suffix(index)));
+  }
+  stem.resize(stem.size() - suffix(index).size());
+  if (index != 0) {
+    throw InputError(
+        fmt::format("{}: this is part of a split model. Name the first: {}", path.string(), stem + suffix(0)));
+  }
+  std::vector<fs::path> paths;
+  for (int i = 0; i < count; ++i) {
+    std::error_code error;
+    if (!fs::exists(paths.emplace_back(stem + suffix(i)), error)) {
+      throw InputError(fmt::format("{}: this part of the split model is missing", paths.back().string()));
+    }
+  }
+  return paths;
+}
+
+}  // namespace
+
+GgufHeader read_gguf_header(const fs::path& path) {
+  const Part first = read_part(path);
+  GgufHeader header{.architecture = first.architecture,
+                    .is_twin = first.is_twin,
+                    .parts = part_paths(path, first),
+                    .file_bytes = first.bytes};
+  if (const auto file_type = first.number("general.file_type")) header.quant = gguf::quant_of_file_type(*file_type);
+  if (first.architecture) {
+    header.layers = first.count(*first.architecture + ".block_count");
+    header.trained_context = first.count(*first.architecture + ".context_length");
+  }
+  for (std::size_t i = 1; i < header.parts.size(); ++i) header.file_bytes += read_part(header.parts[i]).bytes;
+  return header;
+}
+
+}  // namespace rigbench::model

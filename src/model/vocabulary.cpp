@@ -1,0 +1,119 @@
+#include "model/vocabulary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <unordered_set>
+#include <utility>
+
+#include "model/twin.h"
+
+namespace rigbench::model {
+namespace {
+
+constexpr std::string_view kSpace = "▁";
+constexpr std::size_t kLetters = 26;
+
+enum TokenType : std::int32_t { kNormal = 1, kUnknown = 2, kControl = 3, kByte = 6 };
+
+// How likely each letter is after each other one, as the common words have it.
+class Spelling {
+ public:
+  // Stands before a word's first letter and after its last.
+  static constexpr std::size_t kEdge = kLetters;
+
+  Spelling() {
+    for (auto& row : chances_) row.fill(0.3);
+    for (const std::string_view word : single_token_words()) {
+      std::size_t previous = kEdge;
+      for (const char letter : word) {
+        const auto next = static_cast<std::size_t>(letter - 'a');
+        chances_[std::exchange(previous, next)][next] += 1;
+      }
+      chances_[previous][kEdge] += 1;
+    }
+    for (auto& row : chances_) {
+      const double total = std::accumulate(row.begin(), row.end(), 0.0);
+      for (double& chance : row) chance /= total;
+    }
+  }
+
+  // At least `count` runs of letters, likeliest first, so that each comes after its own beginning.
+  std::vector<std::string> likeliest(std::size_t count) const {
+    std::vector<Run> runs;
+    for (double least = 1 / static_cast<double>(count); runs.size() < count; least /= 1.5) {
+      runs.clear();
+      for (std::size_t letter = 0; letter < kLetters; ++letter) {
+        const double first = chances_[kEdge][letter];
+        grow(std::string(kSpace) + static_cast<char>('a' + letter), letter, 0.5 * first, least, runs);
+        grow(std::string(kSpace) + static_cast<char>('A' + letter), letter, 0.05 * first, least, runs);
+        grow({static_cast<char>('a' + letter)}, letter, 0.5 / kLetters, least, runs);
+      }
+    }
+    std::stable_sort(runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.chance > b.chance; });
+    std::vector<std::string> texts;
+    texts.reserve(runs.size());
+    for (Run& run : runs) texts.push_back(std::move(run.text));
+    return texts;
+  }
+
+ private:
+  struct Run {
+    std::string text;
+    double chance;
+  };
+
+  void grow(const std::string& text, std::size_t last, double chance, double least, std::vector<Run>& runs) const {
+    runs.push_back({text, chance});
+    const auto& row = chances_[last];
+    for (std::size_t next = 0; next < kLetters; ++next) {
+      if (chance * row[next] >= least)
+        grow(text + static_cast<char>('a' + next), next, chance * row[next], least, runs);
+    }
+  }
+
+  std::array<std::array<double, kLetters + 1>, kLetters + 1> chances_{};
+};
+
+// SentencePiece joins the pair of neighbours with the best score, over and over. With these scores, and every
+// beginning of a piece present, it takes the longest match from the start of each word.
+float score_of(std::string_view piece) {
+  return static_cast<float>(piece.size()) + (piece.starts_with(kSpace) ? -900.0F : -1000.0F);
+}
+
+}  // namespace
+
+Vocabulary make_vocabulary(std::size_t size) {
+  Vocabulary vocabulary;
+  std::unordered_set<std::string> known(size);
+  const auto add = [&](const std::string& piece, TokenType type = kNormal) {
+    if (known.size() == size || !known.insert(piece).second) return;
+    vocabulary.pieces.push_back(piece);
+    vocabulary.scores.push_back(type == kNormal ? score_of(piece) : 0);
+    vocabulary.types.push_back(type);
+  };
+  const auto add_word = [&](std::string_view word) {
+    std::string piece(kSpace);
+    for (const char letter : word) add(piece += letter);
+  };
+
+  add("<unk>", kUnknown);
+  add("<s>", kControl);
+  add("</s>", kControl);
+  for (int byte = 0; byte < 256; ++byte) add(fmt::format("<0x{:02X}>", byte), kByte);
+  add(std::string(kSpace));
+  for (char character = '!'; character <= '~'; ++character) {
+    add({character});
+    add_word({&character, 1});
+  }
+  for (const std::string_view word : single_token_words()) {
+    add_word(word);
+    add_word(static_cast<char>(word[0] - 'a' + 'A') + std::string(word.substr(1)));
+  }
+  for (const std::string& run : Spelling().likeliest(size)) add(run);
+  return vocabulary;
+}
+
+}  // namespace rigbench::model

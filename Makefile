@@ -1,0 +1,57 @@
+# The front door; CMake does the work. docs/development.md describes each target.
+
+# One compiler for each core, if each can have 1.5 GB.
+JOBS ?= $(shell awk -v cores="$$(nproc)" '/^MemAvailable/ { fit = int($$2 / 1500000); \
+          print (fit < 1 ? 1 : fit < cores ? fit : cores) }' /proc/meminfo)
+
+CONFIGURE = cmake --preset release --log-level=WARNING $(if $(WERROR),-DRIGBENCH_WERROR=$(WERROR))
+BUILD = cmake --build --parallel $(JOBS) --preset
+CTEST = ctest --no-tests=error $(if $(TESTS),-R '$(TESTS)') --preset
+
+.PHONY: all run test sanitize bench lint format clean engines with-tests
+.NOTPARALLEL:
+
+all:
+	@$(CONFIGURE) >/dev/null || { echo "If a package is missing, run: scripts/need.sh @build" >&2; exit 1; }
+	@$(BUILD) release --target rigbench
+
+run:
+	@scripts/need.sh @build @run
+	@$(MAKE) --no-print-directory all
+	@ollama=$$(scripts/engine.sh ollama) && \
+	  build/rigbench run --engine ollama --engine-path "$$ollama" --model twin:llama-3.2-1b:q4_0 --max-tokens 32 --runs 3
+	@printf '\nTo measure your own model, give its Ollama tag or GGUF file:\n  build/rigbench run --model llama3.1:8b\n'
+
+test: with-tests engines
+	@$(BUILD) release
+	@$(CTEST) release
+
+sanitize: engines
+	@cmake --preset sanitize >/dev/null
+	@$(BUILD) sanitize
+	@$(CTEST) sanitize
+
+bench: with-tests engines
+	@$(BUILD) release --target rigbench benchmarks
+	@scripts/bench.sh $(BENCH)
+
+lint: with-tests
+	@scripts/need.sh @lint
+	@scripts/lint.sh $(JOBS)
+
+format:
+	@scripts/need.sh @lint
+	@scripts/lint.sh --format
+
+clean:
+	rm -rf build build-dev build-sanitize web/node_modules
+
+with-tests:
+	@scripts/need.sh @build @test
+	@$(CONFIGURE) -DRIGBENCH_TESTS=ON >/dev/null
+
+engines:
+	@scripts/need.sh @build @run @test
+	@scripts/engine.sh ollama 0.24.0 >/dev/null
+	@scripts/engine.sh llama-server >/dev/null
+	@scripts/real-model.sh >/dev/null

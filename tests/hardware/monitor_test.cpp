@@ -107,6 +107,14 @@ TEST_F(Monitor, KeepsPeaksWithinAWindowAndForgetsThemAfter) {
   EXPECT_EQ(monitor.end().gpus.at(0).peak_temperature_c, 60);
 }
 
+TEST_F(Monitor, TakesTheCpusTemperatureFromItsOwnChip) {
+  machine.write("/sys/class/hwmon/hwmon0/name", "nvme");
+  machine.write("/sys/class/hwmon/hwmon0/temp1_input", "90000");
+  machine.write("/sys/class/hwmon/hwmon1/name", "k10temp");
+  machine.write("/sys/class/hwmon/hwmon1/temp1_input", "71500");
+  EXPECT_EQ(watch(0).cpu.peak_temperature_c, 71.5);
+}
+
 TEST_F(Monitor, NamesTheCauseOfThrottlingButNotIdleness) {
   for (const std::uint64_t reasons : {0x1, 0x5, 0x4, 0x4C, 0x88})
     machine.add_nvidia_card({.throttle_reasons = reasons});

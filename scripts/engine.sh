@@ -91,10 +91,18 @@ any_ollama() {
   if have nvidia-smi && nvidia-smi --list-gpus >/dev/null 2>&1; then name+=-cuda build=cuda; fi
   local release=ollama-$ollama_version-release
   if [[ -e $cache/engines/$name ]] || [[ ! -e $cache/engines/$release && -n $(find_conda) ]]; then
-    provide "$name" ollama from_conda "ollama=$ollama_version=$build*" ollama
-  else
-    provide "$release" ollama from_ollama_release
+    # Run as a condition, the install would ignore `set -e` and carry on after an error.
+    set +e
+    (
+      set -e
+      provide "$name" ollama from_conda "ollama=$ollama_version=$build*" ollama
+    )
+    local status=$?
+    set -e
+    if ((status == 0 || status > 128)); then return "$status"; fi
+    say "conda-forge did not provide it; trying the official release."
   fi
+  provide "$release" ollama from_ollama_release
 }
 
 if [[ $* == ollama ]]; then

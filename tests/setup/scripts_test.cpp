@@ -26,6 +26,7 @@ class Scripts : public ::testing::Test {
     }
     sandbox.environment["PATH"] = sandbox.path("bin");
     sandbox.environment["no_proxy"] = "127.0.0.1";
+    sandbox.environment["RIGBENCH_OLLAMA_RELEASES"] = "file://" + sandbox.path("no-releases").string();
     fake("bin/uname", "echo Linux x86_64");
   }
 
@@ -85,6 +86,11 @@ TEST_F(OllamaRelease, IsUnpackedOnce) {
   EXPECT_EQ(run_program({{ollama}}, 60).output, "released\n");
   server.reset();
   EXPECT_EQ(run({"engine.sh", "ollama"}).output, first.output);
+}
+
+TEST_F(OllamaRelease, StandsInWhenCondaFails) {
+  fake("bin/conda", "exit 1");
+  EXPECT_EQ(trim(run({"engine.sh", "ollama"}).output), (engines() / "ollama-0.24.0-release/bin/ollama").string());
 }
 
 TEST_F(OllamaRelease, NeedsTheRightChecksum) {

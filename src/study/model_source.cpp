@@ -1,0 +1,62 @@
+#include "study/model_source.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "model/quant.h"
+
+namespace rigbench::study {
+namespace {
+
+std::optional<double> parameters_in(const std::string& tag) {
+  for (const auto& word : split(replace_all(lower(tag), ":", "-"), '-')) {
+    if (!word.ends_with('b') && !word.ends_with('m')) continue;
+    std::optional<double> count = word.ends_with('b') ? 1e9 : 1e6;
+    for (const auto& factor : split(word.substr(0, word.size() - 1), 'x')) {
+      const auto number = to_number(factor);
+      count = count && number ? std::optional(*count * *number) : std::nullopt;
+    }
+    if (count) return count;
+  }
+  return std::nullopt;
+}
+
+// Block scales and mixed types add about 0.6 bits to the number in the name. Ollama's default is a 4-bit type.
+double bits_a_weight(const std::string& quant) {
+  if (quant.ends_with("f16") || quant == "f32") return quant == "f32" ? 32 : 16;
+  const auto digit = quant.find_first_of("12345678");
+  return (digit == std::string::npos ? 4 : quant[digit] - '0') + 0.6;
+}
+
+}  // namespace
+
+std::optional<double> ModelSource::bytes() const {
+  if (twin) return static_cast<double>(model::twin_bytes(*twin));
+  if (file) return static_cast<double>(file->file_bytes);
+  const auto parameters = parameters_in(name);
+  return parameters ? std::optional(*parameters * bits_a_weight(quant) / 8) : std::nullopt;
+}
+
+ModelSource find_model(const std::string& text, bool names_only) {
+  if (text.empty() || text.size() > 4096) throw InputError("expected a model's name, of at most 4096 bytes");
+  if (lower(text).starts_with("twin:")) {
+    if (names_only) throw InputError("this server cannot load a twin. Write one with `rigbench twin` and serve that.");
+    const auto parts = split(text, ':');
+    if (parts.size() > 3) throw InputError("expected twin:NAME:QUANT, such as twin:llama-3.2-1b:q4_0");
+    const model::Twin twin = model::find_twin(parts[1], parts.size() == 3 ? parts[2] : "q4_0");
+    return {.name = fmt::format("twin:{}:{}", twin.name, twin.quant), .quant = twin.quant, .twin = twin};
+  }
+  const std::string quant = model::quant_in_name(text).value_or("");
+  // Ollama's tags for Hugging Face repositories may end in a file's name.
+  const bool is_file = text.starts_with('/') || text.starts_with('.') || text.starts_with('~') ||
+                       (lower(text).ends_with(".gguf") && !contains(text, ":"));
+  if (names_only || !is_file) return {.name = text, .quant = quant};
+  const model::GgufHeader header = model::read_gguf_header(text);
+  return {.name = std::filesystem::path(text).filename(), .quant = header.quant.value_or(quant), .file = header};
+}
+
+}  // namespace rigbench::study

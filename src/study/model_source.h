@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/gguf_header.h"
+#include "model/twin.h"
+
+namespace rigbench::study {
+
+// A model as the user named it: a twin, a GGUF file, or else a name that a server knows.
+struct ModelSource {
+  std::string name;  // What results call it.
+  std::string quant;
+  std::optional<model::Twin> twin;
+  std::optional<model::GgufHeader> file;
+
+  bool is_tag() const { return !twin && !file; }
+  bool is_synthetic() const { return twin || (file && file->is_twin); }
+
+  // Exact for a twin or file; for a tag, an estimate from a name such as "8b-instruct-q4_0".
+  std::optional<double> bytes() const;
+};
+
+// With `names_only`, the server picks its own files, so text that looks like one is only its name for a model.
+// Throws InputError for an unknown twin, or a missing or damaged file.
+ModelSource find_model(const std::string& text, bool names_only);
+
+}  // namespace rigbench::study

@@ -1,0 +1,117 @@
+#include "study/options.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/digest.h"
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/text.h"
+
+namespace rigbench::study {
+namespace fs = std::filesystem;
+
+std::span<const Option> all_options() {
+  static constexpr auto options = std::to_array<Option>({
+      {"model", "models", true, "MODEL", "An Ollama tag, a GGUF file or twin:NAME:QUANT"},
+      {"url", "url", false, "URL", "Measure a running server instead of starting one"},
+      {"engine", "engines", true, "NAME", "ollama, llama-server or openai (detected if left out)"},
+      {"engine-path", "engine_paths", true, "FILE", "The engine's program; several are compared"},
+      {"devices", "devices", true, "SET", "cpu, all, GPU numbers or UUIDs such as 0,1, or vulkan:0,1"},
+      {"prompts", "prompts", false, "FILE", "Your prompts, as `tests:` YAML or one a line"},
+      {"runs", "runs", false, "N", "Exactly N samples a cell, instead of --precision"},
+      {"precision", "precision", false, "PERCENT", "Sample until the 95% interval is this narrow (2%)"},
+      {"time-budget", "time_budget", false, "SECONDS", "Or until a cell has taken this long (60)"},
+      {"max-tokens", "max_tokens", false, "N", "The reply's length (128), or its limit if natural (2048)"},
+      {"length", "length", false, "fixed|natural", "Aim at --max-tokens (fixed), or let the model finish"},
+      {"ctx", "ctx", false, "N", "Context for each stream (4096, or more if the prompts need it)"},
+      {"batch", "batch", false, "N", "Prompt tokens read at a time (512)"},
+      {"depth", "depths", true, "N", "Tokens in the context ahead of the prompt (0)"},
+      {"concurrency", "concurrency", true, "N", "Streams at once (1)"},
+      {"threads", "threads", true, "N", "CPU threads (the cores that we may use)"},
+      {"gpu-layers", "gpu_layers", true, "N", "Layers on the GPUs (as many as fit)"},
+      {"flash-attention", "flash_attention", true, "on|off", "Flash attention (the engine's choice)"},
+      {"kv-type", "kv_types", true, "TYPE", "The KV cache's type, such as q8_0 (f16)"},
+      {"split-mode", "split_modes", true, "MODE", "llama-server's none, layer, row or tensor"},
+      {"env", "env", true, "NAME=VALUE", "A variable for the engine; repeat a name to compare values"},
+      {"launch", "launch", true, "HOW", "process (the default), docker, podman or auto"},
+      {"image", "images", true, "IMAGE", "The container image (the engine's official one)"},
+      {"volume", "volume", false, "keep|remove|none", "What becomes of a container's model volume (keep)"},
+      {"volume-name", "volume_name", false, "NAME", "That volume (rigbench-models)"},
+      {"skip-below", "skip_below", false, "TOKENS/S", "Skip larger models on a set once one is slower than this"},
+      {"power-command", "power_command", false, "COMMAND", "A program, with arguments, that prints watts at the wall"},
+      {"timeout", "timeout", false, "SECONDS", "Fail a load or request after this much silence (600)"},
+      {"seed", "seed", false, "N", "Sample R uses this seed plus R (0)"},
+      {"host", "host", false, "NAME", "The name to store for the machine"},
+      {"rig", "rig", false, "TEXT", "What an attached server's hardware is, such as \"M1 8-core\""},
+      {"price", "prices", true, "NAME=USD", "The price of a device or device set, for the report"},
+      {"name", "name", false, "TEXT", "A name for the study"},
+      {"api-key-env", "api_key_env", false, "NAME", "The variable that holds the server's key (RIGBENCH_API_KEY)"},
+  });
+  return options;
+}
+
+void Wishes::override_with(Wishes other) {
+  // A flag for one stopping rule, or one way to reach an engine, must beat the file's other one.
+  if (other.values.contains("precision") || other.values.contains("time_budget")) values.erase("runs");
+  if (other.values.contains("url")) {
+    for (const char* key : {"launch", "engine_paths", "images"}) values.erase(key);
+  }
+  for (auto& [key, typed] : other.values) values[key] = std::move(typed);
+}
+
+void Wishes::anchor_paths(const std::string& key, const fs::path& folder) {
+  if (!values.contains(key) || (key != "models" && key != "engine_paths" && key != "prompts")) return;
+  for (auto& [text, where] : values[key]) {
+    const bool names_engine =
+        key == "engine_paths" && (text.starts_with("ollama=") || text.starts_with("llama-server="));
+    const std::size_t start = names_engine ? text.find('=') + 1 : 0;
+    std::string name = text.substr(start);
+    if (name.starts_with("~/")) name = home_folder() / name.substr(2);
+    // A tag such as "llama3" stays a tag, even beside a file of that name.
+    if (key == "models" && !contains(name, "/") && !lower(name).ends_with(".gguf")) continue;
+    for (const fs::path& candidate : {folder / name, fs::path(name)}) {
+      std::error_code error;
+      if (!fs::exists(candidate, error) || (key == "models" && fs::is_directory(candidate, error))) continue;
+      text = text.substr(0, start) + fs::absolute(candidate).lexically_normal().string();
+      break;
+    }
+  }
+}
+
+void Wishes::read_prompt_file() {
+  const auto file = values.find("prompts");
+  if (file == values.end()) return;
+  const Typed& typed = file->second.at(0);
+  if (std::error_code error; !fs::exists(typed.text, error)) {
+    throw InputError(fmt::format("{}: there is no file '{}'", typed.where, shorten(typed.text, 200)));
+  }
+  prompts = read_prompts(typed.text);
+  values.erase(file);
+}
+
+std::string to_stored(const Wishes& wishes, const std::map<std::string, double>& prices) {
+  Json options = Json::object();
+  for (const auto& [key, typed] : wishes.values) {
+    options[key] = Json::array();
+    for (const auto& value : typed) options[key].push_back(value.text);
+  }
+  std::string digests;
+  for (const auto& prompt : wishes.prompts) digests += sha256(prompt.name) + sha256(prompt.text);
+  return dump_json({{"options", options}, {"prompts_sha256", sha256(digests)}, {"prices", prices}});
+}
+
+Wishes from_stored(const std::string& json, Prompts prompts) {
+  Wishes wishes{.prompts = std::move(prompts)};
+  const Json stored = parse_json(json);
+  for (const auto& option : json_at(stored, "/options").items()) {
+    for (const Json& text : option.value()) {
+      wishes.values[option.key()].push_back({text.get<std::string>(), "the stored study's " + option.key()});
+    }
+  }
+  return wishes;
+}
+
+}  // namespace rigbench::study

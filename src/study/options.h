@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "study/prompts.h"
+
+namespace rigbench::study {
+
+// One setting of `run`, which is both a flag and a key of a study file.
+struct Option {
+  std::string_view flag;  // Without its dashes.
+  std::string_view key;
+  bool is_list;
+  std::string_view value;  // What help calls its value.
+  std::string_view help;
+};
+
+std::span<const Option> all_options();
+
+// A value as the user typed it.
+struct Typed {
+  std::string text;
+  std::string where;  // For messages: "--runs", or "study.yaml:3: runs".
+};
+
+// What the user asked for, before any value is checked. This is what a study stores for --resume.
+struct Wishes {
+  std::map<std::string, std::vector<Typed>, std::less<>> values;  // By Option::key.
+  Prompts prompts;
+
+  // Takes every option that `other` has.
+  void override_with(Wishes other);
+
+  // Makes the paths among one option's values absolute: from `folder` if they exist there, else from ours.
+  void anchor_paths(const std::string& key, const std::filesystem::path& folder);
+
+  // Replaces the `prompts` option, if any, with that file's prompts.
+  void read_prompt_file();
+};
+
+// Equal wishes give equal text. The prompts appear as a digest, as the store keeps them apart.
+std::string to_stored(const Wishes& wishes, const std::map<std::string, double>& prices);
+Wishes from_stored(const std::string& json, Prompts prompts);
+
+}  // namespace rigbench::study

@@ -1,0 +1,158 @@
+#include "study/plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace rigbench::study {
+namespace {
+
+using engine::Kind;
+
+void check_size(double cells) {
+  if (cells > kCellsLimit) {
+    throw InputError(fmt::format("this study is past the limit of {} cells. Split it, or drop an axis.", kCellsLimit));
+  }
+}
+
+// Replaces each variant with one for each value. No values means that this is no axis.
+template <typename T, typename Apply>
+void multiply(std::vector<Variant>& variants, const std::vector<T>& values, const Apply& apply) {
+  if (values.empty()) return;
+  check_size(static_cast<double>(variants.size()) * static_cast<double>(values.size()));
+  std::vector<Variant> product;
+  for (const auto& variant : variants) {
+    for (const auto& value : values) apply(product.emplace_back(variant), value);
+  }
+  variants = std::move(product);
+}
+
+template <typename T>
+void add_axis(std::vector<Variant>& variants, const char* label, std::optional<T> Variant::*field,
+              const std::vector<T>& values) {
+  multiply(variants, values, [&](Variant& variant, const T& value) {
+    variant.*field = value;
+    variant.labels[label] = fmt::to_string(value);
+  });
+}
+
+// Ollama falls back to an f16 cache, without a word, for a type that it lacks or with flash attention off.
+void check_ollama_cache(const Spec& spec) {
+  for (const auto& type : spec.kv_types) {
+    if (type == "f16") continue;
+    if (type != "q8_0" && type != "q4_0") throw InputError("Ollama's KV cache types are f16, q8_0 and q4_0");
+    if (std::ranges::count(spec.flash_attention, "off") > 0) {
+      throw InputError(fmt::format("a {} KV cache needs flash attention, so it cannot go with 'off'", type));
+    }
+  }
+}
+
+std::vector<Variant> variants_of(const Spec& spec, Kind engine, Launcher launcher) {
+  if (engine == Kind::ollama) check_ollama_cache(spec);
+  std::vector<Variant> variants{{.engine = engine, .launcher = launcher}};
+  if (spec.launchers.size() > 1) variants[0].labels["launch"] = name_of(launcher);
+
+  const bool is_process = launcher == Launcher::process;
+  std::vector<std::string> builds;
+  for (const auto& build : is_process ? spec.engine_paths : spec.images) {
+    if (build.kind == engine) builds.push_back(build.name);
+  }
+  if (builds.size() == 1) variants[0].build = builds[0];
+  if (builds.size() > 1) add_axis(variants, is_process ? "engine_path" : "image", &Variant::build, builds);
+
+  add_axis(variants, "threads", &Variant::threads, spec.threads);
+  add_axis(variants, "gpu_layers", &Variant::gpu_layers, spec.gpu_layers);
+  add_axis(variants, "flash_attention", &Variant::flash_attention, spec.flash_attention);
+  add_axis(variants, "kv_type", &Variant::kv_type, spec.kv_types);
+  if (engine == Kind::llama_server) add_axis(variants, "split_mode", &Variant::split_mode, spec.split_modes);
+  for (const auto& [name, values] : spec.env) {
+    multiply(variants, values, [&key = name](Variant& variant, const std::string& value) {
+      variant.env[key] = variant.labels[key] = value;
+    });
+  }
+  return variants;
+}
+
+std::vector<ModelSource> models_of(const Spec& spec) {
+  std::vector<ModelSource> models;
+  std::set<std::string> seen;
+  std::map<std::string, int> uses;
+  for (const auto& typed : spec.models) {
+    const bool names_only = spec.url && spec.engines[0] != Kind::ollama;
+    auto model = in_context(typed.where, [&] { return find_model(typed.text, names_only); });
+    if (!seen.insert(model.file ? typed.text : model.name).second) continue;
+    ++uses[model.name];
+    models.push_back(std::move(model));
+  }
+  for (auto& model : models) {
+    if (model.file && uses[model.name] > 1) model.name = model.file->parts.at(0);
+  }
+  // A slow model can only spare the time of larger ones that come after it.
+  if (spec.skip_below_tps) {
+    std::ranges::stable_sort(models, {}, [](const ModelSource& model) { return model.bytes().value_or(HUGE_VAL); });
+  }
+  return models;
+}
+
+void add_groups(Plan& plan, const std::string& devices, std::size_t variant, std::size_t model) {
+  const Spec& spec = plan.spec;
+  std::vector<std::string> labels;
+  for (const auto& [key, value] : plan.variants[variant].labels) labels.push_back(fmt::format("{}={}", key, value));
+  store::Axes axes{.host = spec.host.value(),
+                   .devices = devices,
+                   .engine = name_of(plan.variants[variant].engine),
+                   .model = plan.models[model].name,
+                   .quant = plan.models[model].quant,
+                   .settings = join(labels, "; ")};
+  for (const int streams : spec.concurrency) {
+    // An engine that we start gets as many slots as streams, which takes a new load.
+    if (!spec.url || streams == spec.concurrency.front()) plan.groups.push_back({devices, variant, model, streams});
+    axes.concurrency = streams;
+    for (const int depth : spec.depths) {
+      axes.depth = depth;
+      for (std::size_t prompt = 0; prompt < spec.prompts.size(); ++prompt) {
+        axes.prompt = spec.prompts[prompt].name;
+        plan.groups.back().cells.push_back({axes, prompt});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Plan make_plan(Spec given) {
+  Plan plan{.spec = std::move(given)};
+  const Spec& spec = plan.spec;
+  if (spec.models.empty()) {
+    throw InputError("name a model with --model: an Ollama tag, a GGUF file, or a twin such as twin:llama-3.2-1b:q4_0");
+  }
+  if (!spec.split_modes.empty() && std::ranges::count(spec.engines, Kind::llama_server) == 0) {
+    throw InputError("only llama-server has split modes; add --engine llama-server");
+  }
+  for (const Kind engine : spec.engines) {
+    for (const Launcher launcher : spec.launchers) {
+      std::ranges::move(variants_of(spec, engine, launcher), std::back_inserter(plan.variants));
+    }
+  }
+  plan.models = models_of(spec);
+
+  double cells = 1;
+  for (const std::size_t count : {spec.devices.size(), plan.variants.size(), plan.models.size(),
+                                  spec.concurrency.size(), spec.depths.size(), spec.prompts.size()}) {
+    cells *= static_cast<double>(count);
+  }
+  check_size(cells);
+  for (const auto& devices : spec.devices) {
+    for (std::size_t variant = 0; variant < plan.variants.size(); ++variant) {
+      for (std::size_t model = 0; model < plan.models.size(); ++model) add_groups(plan, devices, variant, model);
+    }
+  }
+  return plan;
+}
+
+}  // namespace rigbench::study

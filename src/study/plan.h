@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/records.h"
+#include "study/model_source.h"
+#include "study/spec.h"
+
+namespace rigbench::study {
+
+inline constexpr std::size_t kCellsLimit = 200000;
+
+// One point on the axes that decide how an engine is started.
+struct Variant {
+  engine::Kind engine = engine::Kind::ollama;
+  Launcher launcher = Launcher::process;
+  std::optional<std::string> build;  // The program or image.
+  std::optional<int> threads;
+  std::optional<int> gpu_layers;
+  std::optional<std::string> flash_attention;
+  std::optional<std::string> kv_type;
+  std::optional<std::string> split_mode;
+  std::map<std::string, std::string> env;
+  std::map<std::string, std::string> labels;  // What tells it from the study's other variants.
+};
+
+struct PlannedCell {
+  store::Axes axes;
+  std::size_t prompt = 0;  // Index into Spec::prompts.
+};
+
+// The cells that share one load of one model. Their samples are interleaved.
+struct Group {
+  std::string devices;
+  std::size_t variant = 0;
+  std::size_t model = 0;
+  int slots = 1;
+  std::vector<PlannedCell> cells;
+};
+
+struct Plan {
+  Spec spec;
+  std::vector<Variant> variants;
+  std::vector<ModelSource> models;
+  std::vector<Group> groups;
+};
+
+// `spec` must name its host, devices, engines and launchers by now. Throws InputError.
+Plan make_plan(Spec spec);
+
+}  // namespace rigbench::study

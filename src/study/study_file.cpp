@@ -1,0 +1,162 @@
+#include "study/study_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+
+namespace rigbench::study {
+namespace {
+
+using Names = std::map<std::string, std::string>;
+
+const Names kBenchDaddiKeys{{"test_file", "prompts"},          {"test_runs", "runs"},
+                            {"model_list", "models"},          {"gpu_id_lists", "devices"},
+                            {"ollama_vol_flag", "use_volume"}, {"remove_ollama_vol_flag", "remove_volume"}};
+
+// Every spelling that a file may use, and the key that it means.
+Names spellings() {
+  Names names = kBenchDaddiKeys;
+  for (const auto& option : all_options()) {
+    names[std::string(option.key)] = names[replace_all(std::string(option.flag), "-", "_")] = option.key;
+  }
+  names.insert({{"tests", "prompts"},
+                {"concurrencies", "concurrency"},
+                {"cache_type", "kv_types"},
+                {"cache_types", "kv_types"},
+                {"launches", "launch"}});
+  return names;
+}
+
+class Reader {
+ public:
+  explicit Reader(const std::filesystem::path& path) : path_(path), names_(spellings()) {}
+
+  Wishes read() {
+    const Node root = parse_yaml(read_text_file(path_, kFileBytesLimit), path_);
+    if (root.type != Node::Type::map) {
+      throw InputError(fmt::format("{}:{}: expected a study: lines of `key: value`, such as `models: [llama3.2:1b]`",
+                                   path_.string(), root.line));
+    }
+    for (const auto& entry : root.items) read_entry(entry);
+    if (from_benchdaddi_) add_benchdaddi_defaults();
+    return std::move(wishes_);
+  }
+
+ private:
+  std::string where(const Node& node) const { return fmt::format("{}:{}: {}", path_.string(), node.line, typed_key_); }
+
+  [[noreturn]] void refuse(const Node& node, const std::string& cause) const {
+    throw InputError(fmt::format("{}: {}", where(node), cause));
+  }
+
+  std::string key_for(const Node& entry) {
+    typed_key_ = shorten(entry.key, 60);
+    const std::string name = replace_all(lower(trim(entry.key)), "-", "_");
+    if (!names_.contains(name)) {
+      std::vector<std::string> known;
+      for (const auto& option : all_options()) known.emplace_back(option.key);
+      auto close = nearest(name, known);
+      for (const auto& [spelling, key] : names_) known.push_back(spelling);
+      if (!close) close = nearest(name, known);
+      throw InputError(fmt::format("{}:{}: unknown key '{}'. {}", path_.string(), entry.line, typed_key_,
+                                   close ? fmt::format("Did you mean '{}'?", *close)
+                                         : "The keys are the flags that `rigbench run --help` lists."));
+    }
+    from_benchdaddi_ = from_benchdaddi_ || kBenchDaddiKeys.contains(name);
+    const auto [first, is_new] = seen_.try_emplace(names_.at(name), typed_key_);
+    if (!is_new) refuse(entry, fmt::format("means the same as '{}' above; keep one", first->second));
+    return first->first;
+  }
+
+  std::string text_of(const Node& node) const {
+    if (node.type == Node::Type::nothing) refuse(node, "has no value");
+    if (node.type == Node::Type::map) refuse(node, "expected plain text; put text that holds ': ' in quotes");
+    if (node.type == Node::Type::list) refuse(node, "takes one value, not a list");
+    return std::string(trim(node.text));
+  }
+
+  bool truth_of(const Node& node) const {
+    const std::string text = lower(text_of(node));
+    if (text == "true" || text == "yes" || text == "on" || text == "1") return true;
+    if (text == "false" || text == "no" || text == "off" || text == "0") return false;
+    refuse(node, fmt::format("expected true or false, not '{}'", shorten(text, 60)));
+  }
+
+  static std::span<const Node> one_or_many(const Node& node) {
+    return node.type == Node::Type::list ? std::span(node.items) : std::span(&node, 1);
+  }
+
+  std::vector<std::string> texts_of(const Node& node) const {
+    std::vector<std::string> texts;
+    for (const auto& item : one_or_many(node)) texts.push_back(text_of(item));
+    return texts;
+  }
+
+  void read_entry(const Node& entry) {
+    const std::string key = key_for(entry);
+    if (key == "use_volume" || key == "remove_volume") {
+      (key == "use_volume" ? use_volume_ : remove_volume_) = truth_of(entry);
+    } else if (key == "prompts" && entry.type == Node::Type::list) {
+      wishes_.prompts = prompts_in_list(entry, path_);
+    } else {
+      wishes_.values[key] = values_of(key, entry);
+      if (wishes_.values[key].empty()) refuse(entry, "is empty");
+      wishes_.anchor_paths(key, path_.parent_path());
+    }
+  }
+
+  std::vector<Typed> values_of(const std::string& key, const Node& entry) const {
+    if (key == "power_command" && entry.type == Node::Type::list) {
+      std::ostringstream line;
+      for (const auto& argument : texts_of(entry)) line << std::quoted(argument) << ' ';
+      return {{line.str(), where(entry)}};
+    }
+    if (!std::ranges::find(all_options(), key, &Option::key)->is_list) return {{text_of(entry), where(entry)}};
+
+    std::vector<Typed> values;
+    for (const auto& item : one_or_many(entry)) {
+      if (item.type == Node::Type::map && key != "models" && key != "devices") {
+        for (const auto& pair : item.items) {
+          for (const auto& text : texts_of(pair)) values.push_back({pair.key + "=" + text, where(pair)});
+        }
+      } else {
+        values.push_back({key == "devices" ? join(texts_of(item), ",") : text_of(item), where(item)});
+      }
+    }
+    return values;
+  }
+
+  // That script lets replies run to their end, in Ollama's container, with Docker's volume named "ollama".
+  void add_benchdaddi_defaults() {
+    const auto assume = [&](const std::string& key, const std::string& text) {
+      wishes_.values.try_emplace(key, std::vector<Typed>{{text, path_.string()}});
+    };
+    assume("length", "natural");
+    assume("volume", !use_volume_ ? "none" : remove_volume_ ? "remove" : "keep");
+    assume("volume_name", "ollama");
+    if (!wishes_.values.contains("url")) assume("launch", "auto");
+  }
+
+  const std::filesystem::path& path_;
+  const Names names_;
+  Names seen_;
+  std::string typed_key_;
+  Wishes wishes_;
+  bool from_benchdaddi_ = false;
+  bool use_volume_ = true;
+  bool remove_volume_ = false;
+};
+
+}  // namespace
+
+Wishes read_study_file(const std::filesystem::path& path) {
+  return Reader(path).read();
+}
+
+}  // namespace rigbench::study

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "study/options.h"
+
+namespace rigbench::study {
+
+// Reads our own study files and BenchDaddi's config.yaml. Throws InputError.
+Wishes read_study_file(const std::filesystem::path& path);
+
+}  // namespace rigbench::study

@@ -1,0 +1,77 @@
+#include "study/values.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "base/text.h"
+
+namespace rigbench::study {
+namespace {
+
+// As in "8,192". YAML has already cut [4,096] in two, which leaves a lone "096".
+bool may_be_thousands(const std::vector<std::string>& parts) {
+  const auto is_group = [](const std::string& part) { return part.size() == 3 && part[0] != ' '; };
+  if (parts.size() == 1) return is_group(parts[0]) && parts[0][0] == '0';
+  return parts[0].size() <= 3 && parts[0] != "0" && std::all_of(parts.begin() + 1, parts.end(), is_group);
+}
+
+}  // namespace
+
+void refuse(const Typed& value, const std::string& cause) {
+  throw InputError(fmt::format("{}: {}", value.where, cause));
+}
+
+std::size_t choice_index(const Typed& value, const std::vector<std::string>& choices) {
+  const auto found = std::ranges::find(choices, lower(value.text));
+  if (found == choices.end()) {
+    refuse(value, fmt::format("'{}' is not a choice. {}", shorten(value.text, 60), suggest(value.text, choices)));
+  }
+  return static_cast<std::size_t>(found - choices.begin());
+}
+
+std::span<const Typed> Values::all(std::string_view key) const {
+  const auto found = wishes_.values.find(key);
+  return found == wishes_.values.end() ? std::span<const Typed>() : found->second;
+}
+
+std::optional<std::string> Values::text(std::string_view key) const {
+  return one(key, [](const Typed& value) {
+    if (value.text.empty() || value.text.size() > 4096) refuse(value, "expected text of 1 to 4096 bytes");
+    return value.text;
+  });
+}
+
+std::optional<int> Values::integer(std::string_view key, int least, int most) const {
+  return one(key, [&](const Typed& value) { return integer_between(value.text, least, most, value.where); });
+}
+
+std::optional<double> Values::number(std::string_view key, double least, double most) const {
+  return one(key, [&](const Typed& value) { return number_between(value.text, least, most, value.where); });
+}
+
+std::vector<std::string> Values::choices(std::string_view key, const std::vector<std::string>& names) const {
+  return list(key, [&](const Typed& value) { return names[choice_index(value, names)]; });
+}
+
+std::vector<int> Values::integers(std::string_view key, int least, int most) const {
+  std::vector<int> numbers;
+  std::set<int> seen;
+  for (const auto& value : all(key)) {
+    const auto parts = split(value.text, ',');
+    if (may_be_thousands(parts)) {
+      refuse(value, fmt::format("'{}' could be thousands or a list. Write thousands without a comma, and list numbers "
+                                "with spaces between them.",
+                                shorten(value.text, 60)));
+    }
+    for (const auto& part : parts) {
+      const int number = integer_between(part, least, most, value.where);
+      if (seen.insert(number).second) numbers.push_back(number);
+    }
+  }
+  return numbers;
+}
+
+}  // namespace rigbench::study

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "study/options.h"
+
+namespace rigbench::study {
+
+// Throws InputError that says where the value was typed.
+[[noreturn]] void refuse(const Typed& value, const std::string& cause);
+
+std::size_t choice_index(const Typed& value, const std::vector<std::string>& choices);
+
+// Reads typed values by key. Lists lose their repeats, which would be two cells for one point.
+class Values {
+ public:
+  explicit Values(const Wishes& wishes) : wishes_(wishes) {}
+
+  std::span<const Typed> all(std::string_view key) const;
+
+  template <typename Parse>
+  auto list(std::string_view key, const Parse& parse) const {
+    std::vector<decltype(parse(Typed{}))> items;
+    std::set<decltype(parse(Typed{}))> seen;
+    for (const auto& value : all(key)) {
+      if (auto item = parse(value); seen.insert(item).second) items.push_back(std::move(item));
+    }
+    return items;
+  }
+
+  template <typename Parse>
+  auto one(std::string_view key, const Parse& parse) const {
+    return all(key).empty() ? std::nullopt : std::optional(parse(all(key).front()));
+  }
+
+  std::optional<std::string> text(std::string_view key) const;
+  std::optional<int> integer(std::string_view key, int least, int most) const;
+  std::optional<double> number(std::string_view key, double least, double most) const;
+  std::vector<std::string> choices(std::string_view key, const std::vector<std::string>& names) const;
+  // One value may hold several, as in "1,4,16".
+  std::vector<int> integers(std::string_view key, int least, int most) const;
+
+ private:
+  const Wishes& wishes_;
+};
+
+}  // namespace rigbench::study

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/descriptor.h"
+
+namespace rigbench::launch {
+
+// A private folder for twins and model links, removed with its owner. It is in the user's cache, as /tmp may be RAM.
+// Creating one clears those that killed runs left.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  Descriptor lock_;
+};
+
+}  // namespace rigbench::launch

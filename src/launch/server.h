@@ -1,0 +1,70 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/process.h"
+#include "engine/endpoint.h"
+#include "launch/keeper.h"
+#include "launch/recipe.h"
+
+namespace rigbench::launch {
+
+// What a container ran on.
+struct ContainerFacts {
+  std::string runtime;
+  std::string image;
+  std::string image_digest;
+  std::optional<std::string> os;
+};
+
+// An engine that we started, on a free loopback port. Neither it nor its children outlive this object, or us.
+class Server {
+ public:
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  virtual ~Server() = default;
+
+  const engine::Endpoint& endpoint() const { return endpoint_; }
+  const Recipe& recipe() const { return recipe_; }
+  const std::optional<ContainerFacts>& container() const { return container_; }
+
+  // The root of the engine's processes, where this machine shows it.
+  virtual std::optional<pid_t> engine_pid() const { return process_->pid(); }
+
+  // Undoes what the engine's import did to the user's files.
+  virtual void restore_files() {}
+
+  // The seconds from its start until it took requests. Throws EngineError if it ends or takes too long.
+  double wait_until_ready(engine::Kind kind, double timeout_s);
+
+  // If it has ended, or does within `seconds`: how, with the end of its log.
+  std::optional<std::string> death(double seconds);
+
+  std::string log() const { return process_->output(); }
+  std::string log_tail() const;
+
+ protected:
+  Server();
+  void start(Program program);
+  void stop();
+
+  engine::Endpoint endpoint_;
+  Recipe recipe_;
+  std::optional<ContainerFacts> container_;
+
+ private:
+  // In this order, the keeper is dismissed only after the process has gone.
+  std::optional<Keeper> keeper_;
+  std::optional<Process> process_;
+  double started_at_ = 0;
+};
+
+// Ollama gets a store of its own in `scratch` for a GGUF, so that the user's is not touched and nothing is copied.
+std::unique_ptr<Server> start_process(const Job& job, const std::filesystem::path& scratch);
+
+}  // namespace rigbench::launch

@@ -70,7 +70,7 @@ CellSummary summarise_cell(store::Cell cell, const std::vector<Sample>& samples,
 }  // namespace
 
 bool CellSummary::spilled() const {
-  return load && load->ram_share > 0.0 && cell.gpu_count > 0;
+  return load && load->ram_share > 0.0 && (cell.gpu_count > 0 || load->ram_share < 1.0);
 }
 
 bool CellSummary::too_slow() const {

@@ -49,7 +49,10 @@ void print_heading(Block block) {
   if (load.load_s) facts.push_back("cold load " + format_seconds(load.load_s));
   if (first.spilled()) facts.push_back(fmt::format("{:.0f}% spilled to system RAM", std::ceil(*load.ram_share * 100)));
   if (load.idle_w) facts.push_back(fmt::format("idle {} W", format_number(load.idle_w)));
+  const Json effective = parse_json(load.effective);
+  if (const auto scope = text_at(effective, "/energy_scope")) facts.push_back("energy of " + *scope);
   print(printable(join(facts, ", ")));
+  for (const Json& text : json_at(effective, "/notes")) print("note: " + printable(text_at(text, "").value_or("")));
 }
 
 void print_rows(Block block) {

@@ -53,8 +53,15 @@ class Monitor {
   std::unique_ptr<State> state_;
 };
 
-// The process that listens on this TCP port of this machine, if we may see it and it is no mere forwarder, such as
-// docker-proxy or ssh.
-std::optional<pid_t> process_listening_on(int port);
+struct Listener {
+  // A proxy forwards to this machine as a rule, and a tunnel to another.
+  enum class Role { engine, proxy, tunnel, other };
+
+  pid_t pid = 0;
+  Role role = Role::other;
+};
+
+// The process that listens on this TCP port of this machine, if we may see it.
+std::optional<Listener> process_listening_on(int port);
 
 }  // namespace rigbench::hardware

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <map>
 
 #include "base/numbers.h"
@@ -60,14 +61,16 @@ std::set<std::string> listening_sockets(int port) {
   return sockets;
 }
 
-// Behind one of these the engine is no descendant, and its work would pass for someone else's.
-bool forwards(pid_t pid) {
+Listener::Role role_of(pid_t pid) {
   const std::string name = file_text(folder_of(pid) / "comm").value_or("");
-  for (const char* forwarder : {"docker-proxy", "rootless", "slirp4netns", "pasta", "passt", "conmon", "ssh", "socat",
-                                "kubectl", "nginx", "caddy", "haproxy", "traefik", "systemd"}) {
-    if (name.starts_with(forwarder)) return true;
-  }
-  return false;
+  const auto among = [&](std::initializer_list<const char*> names) {
+    return std::ranges::any_of(names, [&](const char* start) { return name.starts_with(start); });
+  };
+  if (among({"ollama", "llama-server"})) return Listener::Role::engine;
+  if (among({"ssh", "autossh", "socat", "kubectl", "cloudflared"})) return Listener::Role::tunnel;
+  const bool proxy = among({"docker-proxy", "rootless", "slirp4netns", "pasta", "passt", "conmon", "nginx", "caddy",
+                            "haproxy", "traefik", "systemd"});
+  return proxy ? Listener::Role::proxy : Listener::Role::other;
 }
 
 }  // namespace
@@ -105,13 +108,13 @@ std::optional<double> resident_bytes(const Pids& pids) {
   return pages > 0 ? std::optional(pages * static_cast<double>(sysconf(_SC_PAGESIZE))) : std::nullopt;
 }
 
-std::optional<pid_t> process_listening_on(int port) {
+std::optional<Listener> process_listening_on(int port) {
   const auto sockets = listening_sockets(port);
   if (sockets.empty()) return std::nullopt;
   // Workers inherit the socket, and the lowest number is as a rule their parent.
   for (const pid_t pid : all_processes()) {
     for (const fs::path& descriptor : entries(folder_of(pid) / "fd")) {
-      if (sockets.contains(link_target(descriptor)) && !forwards(pid)) return pid;
+      if (sockets.contains(link_target(descriptor))) return Listener{pid, role_of(pid)};
     }
   }
   return std::nullopt;

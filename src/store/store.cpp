@@ -126,9 +126,10 @@ Id Store::add(const Sample& sample, const std::vector<Reading>& readings) {
 }
 
 void Store::update(const Cell& cell) {
-  Query(connection_->prepared(
-            "UPDATE cells SET quant = ?, rig = ?, gpu_count = ?, example_reply = ?, stopped_by = ? WHERE id = ?"))
-      .bind(cell.axes.quant, cell.rig, cell.gpu_count, cell.example_reply, cell.stopped_by, cell.id)
+  Query(connection_->prepared("UPDATE cells SET basis = ?, quant = ?, rig = ?, gpu_count = ?, example_reply = ?, "
+                              "stopped_by = ? WHERE id = ?"))
+      .bind(std::string(name_of(cell.basis)), cell.axes.quant, cell.rig, cell.gpu_count, cell.example_reply,
+            cell.stopped_by, cell.id)
       .run();
 }
 

@@ -37,7 +37,7 @@ class Store {
   Id add(const Load& load);
   Id add(const Sample& sample, const std::vector<Reading>& readings = {});
 
-  // Saves what is learnt while measuring: quant, rig, gpu_count, example_reply and stopped_by.
+  // Saves what is learnt while measuring: basis, quant, rig, gpu_count, example_reply and stopped_by.
   void update(const Cell& cell);
   void finish(Id study);
 

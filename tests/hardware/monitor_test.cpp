@@ -291,13 +291,15 @@ TEST(Processes, FindsTheListenerOnAPort) {
   ASSERT_EQ(bind(listener.get(), reinterpret_cast<sockaddr*>(&address), size), 0);
   ASSERT_EQ(getsockname(listener.get(), reinterpret_cast<sockaddr*>(&address), &size), 0);
   const int port = ntohs(address.sin_port);
-  EXPECT_EQ(hardware::process_listening_on(port), std::nullopt);
+  EXPECT_FALSE(hardware::process_listening_on(port));
   ASSERT_EQ(listen(listener.get(), 1), 0);
-  EXPECT_EQ(hardware::process_listening_on(port), getpid());
+  EXPECT_EQ(hardware::process_listening_on(port).value().pid, getpid());
 
   const pthread_t self = pthread_self();
   pthread_setname_np(self, "docker-proxy");
-  EXPECT_EQ(hardware::process_listening_on(port), std::nullopt);
+  EXPECT_EQ(hardware::process_listening_on(port).value().role, hardware::Listener::Role::proxy);
+  pthread_setname_np(self, "ssh");
+  EXPECT_EQ(hardware::process_listening_on(port).value().role, hardware::Listener::Role::tunnel);
   pthread_setname_np(self, "hardware_tests");
 }
 

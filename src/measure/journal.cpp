@@ -1,0 +1,126 @@
+#include "measure/journal.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/version.h"
+
+namespace rigbench::measure {
+namespace {
+
+// One byte of a side file for each study. The kernel drops the lock when its holder dies.
+Descriptor lock_study(const store::Store& store, store::Id study) {
+  const std::string path = std::filesystem::canonical(store.path()).string() + "-lock";
+  Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  struct flock range {
+    .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = study, .l_len = 1
+  };
+  if (fcntl(file.get(), F_SETLK, &range) != 0 && (errno == EAGAIN || errno == EACCES)) {
+    throw InputError(fmt::format("study {} is being run by another rigbench right now", study));
+  }
+  return file;
+}
+
+// The quantisation is learnt from the engine, so it does not identify a cell.
+store::Axes identity(store::Axes axes) {
+  axes.quant.clear();
+  return axes;
+}
+
+}  // namespace
+
+store::Id Journal::begin(store::Store& store, const study::Plan& plan, const Site& site,
+                         const std::string& stored_spec) {
+  const study::Spec& spec = plan.spec;
+  store::Id study = 0;
+  store.transaction([&] {
+    study = store.add(store::Study{.uid = random_id(),
+                                   .name = spec.name,
+                                   .version = std::string(version()),
+                                   .started_at = utc_now(),
+                                   .spec = stored_spec});
+    store::Host host{.study = study, .name = spec.host.value(), .rig = spec.rig};
+    if (site.is_local) host.inventory = dump_json(to_json(site.inventory));
+    store.add(host);
+    for (const auto& prompt : spec.prompts) store.add(study, prompt);
+    for (const auto& group : plan.groups) {
+      const auto basis = plan.models[group.model].is_synthetic() ? store::Basis::synthetic : store::Basis::measured;
+      for (const auto& cell : group.cells) store.add(store::Cell{.study = study, .axes = cell.axes, .basis = basis});
+    }
+  });
+  return study;
+}
+
+Journal::Journal(store::Store& store, store::Id study, const study::Plan& plan)
+    : store_(store), study_(study), lock_(lock_study(store, study)) {
+  std::map<store::Axes, store::Cell> stored;
+  for (auto& cell : store.cells({.studies = {study}})) stored[identity(cell.axes)] = cell;
+  for (const auto& group : plan.groups) {
+    auto& cells = groups_.emplace_back();
+    for (const auto& planned : group.cells) {
+      const auto found = stored.find(identity(planned.axes));
+      if (found == stored.end()) {
+        const store::Axes& axes = planned.axes;
+        throw InputError(
+            fmt::format("study {} began with another host, engine, devices or model than it would use now "
+                        "({}, {}, {}, {}). Start a new study.",
+                        study, axes.host, axes.engine, axes.devices, axes.model));
+      }
+      OpenCell& cell = cells.emplace_back(OpenCell{&planned, std::move(found->second), StoppingRule(plan.spec)});
+      for (const auto& sample : store.samples(cell.record.id)) count(cell, sample);
+      ++cell_count_;
+    }
+  }
+}
+
+void Journal::count(OpenCell& cell, const store::Sample& sample) {
+  cells_done_ -= cell.rule.share_done();
+  cell.rule.add(sample);
+  cells_done_ += cell.rule.share_done();
+}
+
+store::Id Journal::add(store::Load load) {
+  load.study = study_;
+  return store_.add(load);
+}
+
+void Journal::add(OpenCell& cell, store::Sample sample, const std::vector<store::Reading>& readings) {
+  sample.cell = cell.record.id;
+  sample.repeat = cell.rule.samples() + 1;
+  if (!sample.started_at) sample.started_at = utc_now();
+  count(cell, sample);
+  cell.record.stopped_by = cell.rule.stopped_by();
+  store_.transaction([&] {
+    store_.add(sample, readings);
+    store_.update(cell.record);
+  });
+}
+
+void Journal::close(std::vector<OpenCell>& cells, store::Status status, const std::string& reason) {
+  store_.transaction([&] {
+    for (auto& cell : cells) {
+      while (!cell.rule.stopped_by()) add(cell, {.status = status, .reason = reason});
+    }
+  });
+}
+
+void Journal::finish() {
+  store_.transaction([&] { store_.finish(study_); });
+}
+
+store::Study study_to_resume(const store::Store& store, const std::optional<std::string>& stored_spec) {
+  std::optional<store::Study> last;
+  for (auto& study : store.studies()) {
+    if (study.source != "run" || (stored_spec && study.spec != *stored_spec)) continue;
+    if (!last || last->finished_at || !study.finished_at) last = std::move(study);
+  }
+  if (last) return *last;
+  throw InputError(
+      fmt::format("{} holds no study {}to resume", store.path().string(), stored_spec ? "with these arguments " : ""));
+}
+
+}  // namespace rigbench::measure

@@ -1,0 +1,65 @@
+#include "measure/load_settings.h"
+
+#include <fmt/format.h>
+
+#include "base/json.h"
+
+namespace rigbench::measure {
+
+std::string requested_json(const LoadSettings& settings) {
+  const auto& [spec, variant, setup, facts, server, site, slots, cpu_computes, energy_scope] = settings;
+  // Other servers fix these when they start.
+  const bool ours_to_set = server != nullptr || variant.engine == engine::Kind::ollama;
+  Json requested = {{"launch", server != nullptr ? name_of(variant.launcher) : "attached"},
+                    {"ctx", ours_to_set ? Json(setup.ctx) : Json()},
+                    {"batch", ours_to_set ? Json(setup.batch) : Json()},
+                    {"threads", or_null(setup.threads)},
+                    {"gpu_layers", or_null(setup.gpu_layers)},
+                    {"slots", server != nullptr ? Json(slots) : Json()},
+                    {"flash_attention", or_null(variant.flash_attention)},
+                    {"kv_type", or_null(variant.kv_type)},
+                    {"split_mode", or_null(variant.split_mode)},
+                    {"length", spec.fixed_length ? "fixed" : "natural"},
+                    {"max_tokens", spec.max_tokens},
+                    {"temperature", engine::kTemperature},
+                    {"top_k", engine::kTopK}};
+  if (server != nullptr) {
+    Environment variables = server->recipe().variables;
+    std::erase_if(variables, [](const auto& entry) { return entry.second.empty() || entry.first == "OLLAMA_HOST"; });
+    requested["environment"] = variables;
+  }
+  return dump_json(requested);
+}
+
+std::string effective_json(const LoadSettings& settings) {
+  const engine::Facts& facts = settings.facts;
+  Json effective = {{"ctx", or_null(facts.ctx)},
+                    {"slots", or_null(facts.slots)},
+                    {"flash_attention", or_null(facts.flash_attention)},
+                    {"served_model", or_null(settings.server == nullptr ? facts.served_model : std::nullopt)},
+                    {"refused_options", facts.refused_options},
+                    {"energy_scope", or_null(settings.energy_scope)},
+                    {"notes", Json::array()}};
+  if (settings.site.is_local) {
+    const hardware::Cpu& cpu = settings.site.inventory.cpu;
+    effective["cpu"] = {{"affinity", or_null(cpu.affinity)},
+                        {"quota_cpus", or_null(cpu.quota_cpus)},
+                        {"numa_nodes", or_null(cpu.usable_numa_nodes)}};
+    if (settings.cpu_computes && cpu.usable_numa_nodes > 1) {
+      effective["notes"].push_back(
+          fmt::format("the CPU's work spans {} NUMA nodes; one node alone can be faster, as "
+                      "with `numactl --cpunodebind=0 --membind=0 rigbench run ...`",
+                      *cpu.usable_numa_nodes));
+    }
+  }
+  if (settings.server != nullptr && settings.server->container()) {
+    const launch::ContainerFacts& container = *settings.server->container();
+    effective["container"] = {{"runtime", container.runtime},
+                              {"image", container.image},
+                              {"image_digest", container.image_digest},
+                              {"os", or_null(container.os)}};
+  }
+  return dump_json(effective);
+}
+
+}  // namespace rigbench::measure

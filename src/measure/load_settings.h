@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "engine/engine.h"
+#include "launch/server.h"
+#include "measure/site.h"
+
+namespace rigbench::measure {
+
+// Everything that is recorded about how one load was set up.
+struct LoadSettings {
+  const study::Spec& spec;
+  const study::Variant& variant;
+  const engine::Setup& setup;
+  const engine::Facts& facts;
+  const launch::Server* server;  // Null for an attached one.
+  const Site& site;
+  int slots;
+  bool cpu_computes;
+  const std::optional<std::string>& energy_scope;
+};
+
+// For store::Load. Neither holds anything that changes from run to run, such as a port, so that two can be compared.
+std::string requested_json(const LoadSettings& settings);
+std::string effective_json(const LoadSettings& settings);
+
+}  // namespace rigbench::measure

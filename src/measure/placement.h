@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "engine/engine.h"
+#include "hardware/inventory.h"
+#include "launch/devices.h"
+#include "measure/verdict.h"
+
+namespace rigbench::measure {
+
+// Where a loaded model turned out to be.
+struct Placement {
+  Verdict verdict;                     // For every sample of this load.
+  std::vector<hardware::Gpu> holders;  // The cards that the driver shows it on.
+  std::optional<double> ram_share;
+  std::vector<store::Placement> parts;
+};
+
+// Holds what happened against what was asked. `devices` is empty for a server that chooses for itself.
+// `growth` is each card's rise in used memory over the load, by Gpu::index, on the cards that tell.
+Placement judge_placement(const std::optional<launch::Devices>& devices, const hardware::Inventory& inventory,
+                          const std::map<int, double>& growth, const engine::Facts& facts,
+                          std::optional<int> gpu_layers);
+
+// A rise below this is a desktop's own doing.
+inline constexpr double kGpuNoiseBytes = 128.0 * 1024 * 1024;
+
+}  // namespace rigbench::measure

@@ -1,0 +1,156 @@
+#include "measure/runner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+
+#include "base/interrupt.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "measure/session.h"
+
+namespace rigbench::measure {
+namespace {
+
+using store::Status;
+
+// Loads in a row that end with a dead or hanging engine and no good sample, before a model is given up.
+constexpr int kMostLosses = 2;
+
+std::string title_of(const store::Axes& axes) {
+  return fmt::format("{} on {}{}", axes.model, axes.devices, axes.settings.empty() ? "" : " (" + axes.settings + ")");
+}
+
+std::string label_of(const OpenCell& cell) {
+  const store::Axes& axes = cell.record.axes;
+  return fmt::format("{}, {}{}{}", title_of(axes), axes.prompt,
+                     axes.depth > 0 ? fmt::format(", depth {}", axes.depth) : "",
+                     axes.concurrency > 1 ? fmt::format(", {} users", axes.concurrency) : "");
+}
+
+std::string outcome_of(const store::Sample& sample) {
+  std::vector<std::string> parts;
+  if (const auto speed = sample.metrics[store::Metric::decode_tps]) parts.push_back(format_number(speed) + " tokens/s");
+  if (sample.status != Status::ok)
+    parts.push_back(fmt::format("{}: {}", name_of(sample.status), split(sample.reason, '\n')[0]));
+  return join(parts, ", ");
+}
+
+std::vector<OpenCell*> unfinished(std::vector<OpenCell>& cells) {
+  std::vector<OpenCell*> open;
+  for (auto& cell : cells) {
+    if (!cell.rule.stopped_by()) open.push_back(&cell);
+  }
+  return open;
+}
+
+class Runner {
+ public:
+  Runner(Workshop& workshop, Journal& journal) : workshop_(workshop), plan_(workshop.plan), journal_(journal) {}
+
+  void run() {
+    for (std::size_t i = 0; i < plan_.groups.size(); ++i) {
+      throw_if_interrupted();
+      const study::Group& group = plan_.groups[i];
+      auto& cells = journal_.cells_of(i);
+      if (const auto reason = reason_to_skip(group); reason && !unfinished(cells).empty()) {
+        for (auto& cell : cells) Session(workshop_, group).describe(cell.record);
+        close(cells, Status::skipped, *reason);
+      }
+      measure(group, cells);
+      remember_if_slow(group, cells);
+    }
+    journal_.finish();
+  }
+
+ private:
+  struct Slow {
+    double bytes = 0;
+    std::string model;
+    double tps = 0;
+  };
+
+  void close(std::vector<OpenCell>& cells, Status status, const std::string& reason) {
+    journal_.close(cells, status, reason);
+    workshop_.progress.result(title_of(cells[0].record.axes) + ": " + outcome_of({.status = status, .reason = reason}),
+                              journal_.share_done());
+  }
+
+  void measure(const study::Group& group, std::vector<OpenCell>& cells) {
+    for (int losses = 0; !unfinished(cells).empty();) {
+      Session session(workshop_, group);
+      std::optional<store::Load> load;
+      std::string reason;
+      try {
+        load = session.open();
+      } catch (const std::runtime_error& error) {
+        throw_if_interrupted();
+        reason = error.what();
+      }
+      for (auto& cell : cells) session.describe(cell.record);
+      if (!load) return close(cells, Status::failed, reason);
+
+      const auto lost = sample(session, journal_.add(*load), cells, losses);
+      if (lost && ++losses == kMostLosses) return close(cells, Status::failed, "given up, as twice in a row " + *lost);
+    }
+  }
+
+  // Round by round and in a new order each time, so that drift reaches all cells alike.
+  // Gives the reason if the engine is lost.
+  std::optional<std::string> sample(Session& session, store::Id load, std::vector<OpenCell>& cells, int& losses) {
+    for (auto round = unfinished(cells); !round.empty(); round = unfinished(cells)) {
+      std::ranges::shuffle(round, random_);
+      for (OpenCell* cell : round) {
+        const std::string label = fmt::format("{} #{}", label_of(*cell), cell->rule.samples() + 1);
+        workshop_.progress.sampling(label);
+        auto taken = session.take(*cell->planned, cell->rule.samples() + 1);
+        // Ctrl-C may reach an attached server too, whose failure is then not its own.
+        if (taken.sample.status == Status::failed) throw_if_interrupted();
+        taken.sample.load = load;
+        if (!cell->record.example_reply && !taken.reply.empty()) cell->record.example_reply = taken.reply;
+        journal_.add(*cell, taken.sample, taken.readings);
+        workshop_.progress.result(label + ": " + outcome_of(taken.sample), journal_.share_done());
+        if (taken.engine_lost) return taken.sample.reason;
+        if (taken.sample.status != Status::failed) losses = 0;
+      }
+    }
+    return std::nullopt;
+  }
+
+  // Only the lightest load counts: a model that is slow for sixteen users may be fine for one.
+  void remember_if_slow(const study::Group& group, const std::vector<OpenCell>& cells) {
+    const auto bytes = plan_.models[group.model].bytes();
+    if (!plan_.spec.skip_below_tps || !bytes) return;
+    std::optional<double> best;
+    for (const auto& cell : cells) {
+      if (cell.record.axes.concurrency == std::ranges::min(plan_.spec.concurrency))
+        best = std::max(best, cell.rule.median_tps());
+    }
+    if (best && *best < *plan_.spec.skip_below_tps) {
+      slow_.try_emplace({group.devices, group.variant}, Slow{*bytes, plan_.models[group.model].name, *best});
+    }
+  }
+
+  std::optional<std::string> reason_to_skip(const study::Group& group) const {
+    const auto slow = slow_.find({group.devices, group.variant});
+    if (slow == slow_.end() || !(plan_.models[group.model].bytes() > slow->second.bytes)) return std::nullopt;
+    return fmt::format("the smaller {} ran at {} tokens/s on this set, under --skip-below {}", slow->second.model,
+                       format_number(slow->second.tps), plan_.spec.skip_below_tps.value_or(0));
+  }
+
+  Workshop& workshop_;
+  const study::Plan& plan_;
+  Journal& journal_;
+  std::mt19937 random_{std::random_device()()};
+  // By device set and variant. Models come smallest first, so the first slow one is the smallest.
+  std::map<std::pair<std::string, std::size_t>, Slow> slow_;
+};
+
+}  // namespace
+
+void run_study(Workshop& workshop, Journal& journal) {
+  Runner(workshop, journal).run();
+}
+
+}  // namespace rigbench::measure

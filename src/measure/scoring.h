@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "engine/reply.h"
+#include "measure/verdict.h"
+#include "store/records.h"
+
+namespace rigbench::measure {
+
+// What each request of a round asked for.
+struct Asked {
+  std::size_t prompt_tokens = 0;  // At the least, and without the depth.
+  int depth = 0;
+  int max_tokens = 0;
+  int ctx = 0;
+  bool fixed_length = true;
+  std::optional<double> cold_load_s;
+};
+
+struct Score {
+  Verdict verdict;
+  store::PerMetric<double> metrics;  // Empty if it failed.
+  // This sample's tokens among the round's. With that share of the energy, its tokens a joule are the round's.
+  double share_of_round = 1;
+};
+
+// The sample that a round of simultaneous replies amounts to. Every formula of docs/method.md is here.
+Score score(const std::vector<engine::Reply>& replies, const Asked& asked);
+
+}  // namespace rigbench::measure

@@ -1,0 +1,255 @@
+#include "measure/session.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "engine/llama_log.h"
+#include "engine/probe.h"
+#include "measure/load_settings.h"
+#include "study/device_set.h"
+#include "study/token_estimate.h"
+
+namespace rigbench::measure {
+namespace {
+
+using engine::Kind;
+using store::Metric;
+using store::Status;
+
+constexpr double kLeastStartSeconds = 120;
+constexpr double kDeathSeconds = 0.5;  // A connection breaks a moment before its process is seen to have ended.
+constexpr double kReleaseSeconds = 10;
+constexpr double kIdleSeconds = 1;  // NVML's power reading is an average over this long.
+constexpr int kWarmUpTokens = 8;
+const std::string kWarmUpPrompt = "Describe the four seasons of the year, one after the other, in plenty of detail.";
+
+}  // namespace
+
+Session::Session(Workshop& workshop, const study::Group& group)
+    : workshop_(workshop),
+      spec_(workshop.plan.spec),
+      group_(group),
+      variant_(workshop.plan.variants[group.variant]),
+      model_(workshop.plan.models[group.model]) {
+  if (group.devices != study::kServerDevices) devices_ = launch::find_devices(group.devices, workshop.site.inventory);
+}
+
+Session::~Session() {
+  if (engine_ && !server_) engine_->restore();
+  server_.reset();
+  // The next load's growth is measured from here, and a driver frees memory a little after its process has gone.
+  const auto still_held = [&] {
+    return std::ranges::any_of(workshop_.monitor.gpu_memory_used(), [&](const auto& card) {
+      return memory_before_.contains(card.first) && card.second > memory_before_.at(card.first) + kGpuNoiseBytes;
+    });
+  };
+  for (const double deadline = now_s() + kReleaseSeconds;
+       std::uncaught_exceptions() == 0 && still_held() && now_s() < deadline;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+}
+
+store::Load Session::open() {
+  const bool cpu_only = devices_ && devices_->backend == launch::Backend::cpu;
+  const Site& site = workshop_.site;
+  setup_ = {.model = model_.name,
+            .files = workshop_.files_for(model_, variant_.engine),
+            .is_twin = model_.is_synthetic(),
+            .ctx = spec_.ctx,
+            .batch = spec_.batch,
+            .threads = variant_.threads,
+            .gpu_layers = cpu_only ? 0 : variant_.gpu_layers,
+            .fixed_length = spec_.fixed_length};
+  // Engines ignore a container's CPU limit, and more threads than that can cost most of the speed.
+  const bool takes_threads = !site.attached || variant_.engine == Kind::ollama;
+  if (!setup_.threads && site.is_local && takes_threads) setup_.threads = site.inventory.cpu.usable_cores;
+  if (const auto path = site.attached ? site.attached->model_path : std::nullopt; path && site.is_local) {
+    try {
+      const auto header = model::read_gguf_header(*path);
+      setup_.is_twin = header.is_twin;
+      facts_ = {.quant = header.quant, .model_bytes = static_cast<double>(header.file_bytes)};
+    } catch (const InputError&) {
+      // The server's path may be relative, or inside a container.
+    }
+  }
+
+  start_engine();
+  load();
+  warm_up();
+  inspect();
+  measure_idle();
+  const LoadSettings settings{spec_, variant_,     setup_,        facts_,       server_.get(),
+                              site,  group_.slots, workers().cpu, energy_scope_};
+  load_.requested = requested_json(settings);
+  load_.effective = effective_json(settings);
+  return load_;
+}
+
+void Session::start_engine() {
+  if (workshop_.site.attached) {
+    engine_pid_ = workshop_.site.server_pid;
+  } else {
+    workshop_.progress.step("starting " + name_of(variant_.engine));
+    memory_before_ = workshop_.monitor.gpu_memory_used();
+    server_ = workshop_.start({variant_, devices_.value(), setup_, group_.slots});
+    const double seconds = server_->wait_until_ready(variant_.engine, std::max(spec_.timeout_s, kLeastStartSeconds));
+    if (variant_.engine == Kind::llama_server) load_.load_s = seconds;
+    engine_pid_ = server_->engine_pid();
+  }
+  constexpr std::array makers{engine::make_ollama, engine::make_llama_server, engine::make_openai};
+  const engine::Endpoint& endpoint = server_ ? server_->endpoint() : workshop_.site.attached->endpoint;
+  engine_ = makers.at(static_cast<std::size_t>(variant_.engine))({endpoint, spec_.timeout_s}, setup_);
+}
+
+void Session::load() {
+  bool prepared = false;
+  try {
+    engine_->prepare(workshop_.progress);
+    prepared = true;
+    if (variant_.engine == Kind::ollama) time_cold_load();
+  } catch (const engine::EngineError& error) {
+    if (!server_) throw;
+    // The log explains a failed load, but adds nothing to a failed pull.
+    const std::string reason = error.what() + (prepared ? "." + server_->log_tail() : "");
+    throw engine::EngineError(server_->death(kDeathSeconds).value_or(reason));
+  }
+}
+
+void Session::time_cold_load() {
+  if (server_) {
+    server_->restore_files();
+  } else {
+    memory_before_ = workshop_.monitor.gpu_memory_used();
+  }
+  workshop_.progress.step("loading " + model_.name);
+  load_.load_s = engine_->load();
+}
+
+// The first request pays for paging in weights and building kernels. Its failure is left for the samples to repeat
+// and record, unless it killed the engine.
+void Session::warm_up() {
+  workshop_.progress.step("warming up");
+  const auto replies = engine_->generate(
+      requests(kWarmUpPrompt, 0, group_.slots, std::min(kWarmUpTokens, spec_.max_tokens), spec_.seed));
+  if (!server_ || !replies[0].failure) return;
+  if (const auto how = server_->death(kDeathSeconds)) throw engine::EngineError(*how);
+}
+
+void Session::inspect() {
+  const engine::Facts from_file = facts_;
+  facts_ = engine_->facts();
+  if (from_file.quant) facts_.quant = from_file.quant;
+  if (from_file.model_bytes) facts_.model_bytes = from_file.model_bytes;
+  if (!setup_.files.empty()) {
+    facts_.model_bytes = 0;
+    for (const auto& file : setup_.files)
+      *facts_.model_bytes += static_cast<double>(std::filesystem::file_size(file.path));
+  }
+  if (server_ && variant_.engine == Kind::llama_server) engine::read_llama_log(server_->log(), facts_);
+
+  std::map<int, double> growth;
+  for (const auto& [gpu, bytes] : workshop_.monitor.gpu_memory_used()) {
+    if (memory_before_.contains(gpu)) growth[gpu] = bytes - memory_before_.at(gpu);
+  }
+  placement_ = judge_placement(devices_, workshop_.site.inventory, growth, facts_, setup_.gpu_layers);
+  load_.engine_version = facts_.version;
+  load_.model_bytes = facts_.model_bytes;
+  load_.ram_share = placement_.ram_share;
+  load_.placement = placement_.parts;
+}
+
+void Session::measure_idle() {
+  if (!workshop_.monitor.senses_energy() || (!workers().known && spec_.power_command.empty())) return;
+  workshop_.progress.step("measuring idle power");
+  pause_for(kIdleSeconds);
+  workshop_.monitor.begin(engine_pid_);
+  pause_for(kIdleSeconds);
+  const hardware::Window window = workshop_.monitor.end();
+  if (const auto energy = energy_in(window, workers(), !spec_.power_command.empty())) {
+    load_.idle_w = energy->joules / window.seconds;
+    energy_scope_ = energy->scope;
+  }
+}
+
+Workers Session::workers() const {
+  const Site& site = workshop_.site;
+  if (!site.is_local) return {};
+  const bool no_gpu_here = !devices_ && site.inventory.gpus.empty();
+  Workers workers{.cpu = placement_.ram_share > 0.0 || no_gpu_here, .cores = site.inventory.cpu.usable_cores};
+  for (const auto& gpu : devices_ && !devices_->gpus.empty() ? devices_->gpus : placement_.holders) {
+    workers.gpus.push_back(gpu.index.value_or(-1));
+  }
+  // The engine may see a GPU that we cannot, as from inside a container.
+  workers.known = !workers.gpus.empty() || placement_.ram_share.value_or(no_gpu_here ? 1 : 0) == 1;
+  return workers;
+}
+
+void Session::describe(store::Cell& cell) const {
+  if (facts_.is_twin) cell.basis = store::Basis::synthetic;
+  // A file's own header has already said; Ollama does not know every type's name.
+  if (facts_.quant && (model_.is_tag() || cell.axes.quant.empty())) cell.axes.quant = *facts_.quant;
+  const Workers working = workers();
+  if (devices_) {
+    cell.gpu_count = static_cast<int>(devices_->ids.size());
+  } else if (working.known || placement_.ram_share == 1.0) {
+    cell.gpu_count = static_cast<int>(working.gpus.size());
+  }
+  const auto& gpus = devices_ && !devices_->gpus.empty() ? devices_->gpus : placement_.holders;
+  if (!gpus.empty()) cell.rig = launch::describe(gpus);
+  if (cell.gpu_count == 0) cell.rig = workshop_.site.inventory.cpu.model;
+  if (spec_.rig) cell.rig = spec_.rig;
+}
+
+std::vector<engine::Request> Session::requests(const std::string& prompt, int depth, int streams, int max_tokens,
+                                               int seed) {
+  std::vector<engine::Request> result;
+  result.reserve(static_cast<std::size_t>(streams));
+  for (int i = 0; i < streams; ++i) result.push_back({workshop_.prompts.write(prompt, depth), max_tokens, seed});
+  return result;
+}
+
+Session::Taken Session::take(const study::PlannedCell& cell, int repeat) {
+  const int seed = spec_.seed + repeat;
+  const int streams = cell.axes.concurrency;
+  const std::string& prompt = spec_.prompts[cell.prompt].text;
+  const auto round = requests(prompt, cell.axes.depth, streams, spec_.max_tokens, seed);
+  Taken taken{{.started_at = utc_now(), .seed = seed}};
+
+  std::vector<engine::Reply> replies;
+  hardware::Window window;
+  if (auto failed = engine_->clear_prompt_cache(streams)) {
+    replies = {std::move(*failed)};
+  } else {
+    workshop_.monitor.begin(engine_pid_);
+    replies = engine_->generate(round);
+    window = workshop_.monitor.end();
+  }
+  Score scored = score(replies, {.prompt_tokens = study::fewest_tokens(prompt),
+                                 .depth = cell.axes.depth,
+                                 .max_tokens = spec_.max_tokens,
+                                 .ctx = facts_.ctx.value_or(spec_.ctx),
+                                 .fixed_length = spec_.fixed_length,
+                                 .cold_load_s = load_.load_s});
+  if (scored.verdict.status != Status::failed) {
+    taken.reply = replies[0].text;
+    scored.verdict.add(placement_.verdict);
+    taken.readings = note_conditions(window, workers(), scored);
+    if (const auto energy = energy_in(window, workers(), !spec_.power_command.empty())) {
+      scored.metrics[Metric::energy_j] = energy->joules * scored.share_of_round;
+    }
+  } else if (server_) {
+    const auto how = server_->death(kDeathSeconds);
+    if (how) scored.verdict.reason = *how;
+    // An engine that hangs would also spoil the next sample with this one's work.
+    taken.engine_lost = how || std::ranges::any_of(replies, &engine::Reply::timed_out);
+  }
+  taken.sample.status = scored.verdict.status;
+  taken.sample.reason = scored.verdict.reason;
+  taken.sample.metrics = scored.metrics;
+  return taken;
+}
+
+}  // namespace rigbench::measure

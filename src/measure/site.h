@@ -1,0 +1,29 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+
+#include "base/progress.h"
+#include "engine/probe.h"
+#include "hardware/inventory.h"
+#include "study/plan.h"
+
+namespace rigbench::measure {
+
+// Where a study runs.
+struct Site {
+  std::optional<engine::Probe> attached;
+  std::optional<pid_t> server_pid;  // Of an attached server on this machine.
+  bool is_local = true;             // The engine runs on this machine.
+  hardware::Inventory inventory;    // Blank unless it does.
+};
+
+// Looks at this machine or the attached server, and fills in what the spec left open: host, engines, devices and
+// launchers. Throws InputError. For a dry run nothing needs to be there.
+Site survey(study::Spec& spec, bool dry_run, Progress& progress);
+
+// Throws InputError for what would fail the study hours in: a missing device, engine, runtime or model.
+void check_feasible(const study::Plan& plan, const Site& site);
+
+}  // namespace rigbench::measure

@@ -1,0 +1,60 @@
+#include "measure/workshop.h"
+
+#include <fmt/format.h>
+
+#include "base/digest.h"
+#include "launch/container.h"
+#include "launch/ollama_store.h"
+
+namespace rigbench::measure {
+namespace fs = std::filesystem;
+
+Workshop::Workshop(const study::Plan& study_plan, const Site& study_site, Progress& study_progress)
+    : plan(study_plan), site(study_site), progress(study_progress), monitor(site.inventory, plan.spec.power_command) {}
+
+const fs::path& Workshop::scratch() {
+  if (!scratch_) scratch_.emplace();
+  return scratch_->path();
+}
+
+fs::path Workshop::twin_file(const model::Twin& twin) {
+  fs::path path = scratch() / fmt::format("{}-{}.gguf", twin.name, twin.quant);
+  if (path == twin_) return path;
+  if (!twin_.empty()) fs::remove(std::exchange(twin_, {}));
+  progress.step(fmt::format("writing a twin of {}", twin.name));
+  model::write_twin(twin, path, [&](std::uint64_t done, std::uint64_t total) {
+    progress.bytes(static_cast<double>(done), static_cast<double>(total));
+  });
+  return twin_ = path;
+}
+
+std::vector<engine::ModelFile> Workshop::files_for(const study::ModelSource& model, engine::Kind kind) {
+  std::vector<fs::path> paths;
+  if (model.twin) {
+    paths = {twin_file(*model.twin)};
+  } else if (model.file) {
+    paths = model.file->parts;
+  } else if (kind == engine::Kind::llama_server && !site.attached) {
+    const auto weights = launch::ollama_weights(model.name);
+    if (!weights) throw engine::EngineError("llama-server needs a GGUF file, and Ollama's store lacks this tag");
+    paths = {*weights};
+  }
+  std::vector<engine::ModelFile> files;
+  for (const auto& path : paths) {
+    if (kind == engine::Kind::ollama && !digests_.contains(path)) {
+      progress.step("reading " + path.filename().string());
+      digests_.emplace(path, sha256_of_file(path));
+    }
+    files.push_back({fs::absolute(path), kind == engine::Kind::ollama ? digests_.at(path) : ""});
+  }
+  return files;
+}
+
+std::unique_ptr<launch::Server> Workshop::start(const launch::Job& job) {
+  const study::Launcher launcher = job.variant.launcher;
+  if (launcher == study::Launcher::process) return launch::start_process(job, scratch());
+  auto& runtime = runtimes_.try_emplace(launcher, launcher, plan.spec, progress).first->second;
+  return launch::start_container(runtime, job, scratch());
+}
+
+}  // namespace rigbench::measure

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "hardware/monitor.h"
+#include "launch/container_runtime.h"
+#include "launch/scratch.h"
+#include "launch/server.h"
+#include "measure/prompt_writer.h"
+#include "measure/site.h"
+
+namespace rigbench::measure {
+
+// What all of a study's loads share: sensors, model files and the means to start an engine.
+class Workshop {
+ public:
+  // Throws InputError if the power command does not work.
+  Workshop(const study::Plan& study_plan, const Site& study_site, Progress& study_progress);
+
+  // The GGUF files that an engine needs for a model; none for a name that it knows. Writes a twin, and keeps only
+  // the latest. Throws InputError or EngineError.
+  std::vector<engine::ModelFile> files_for(const study::ModelSource& model, engine::Kind kind);
+
+  std::unique_ptr<launch::Server> start(const launch::Job& job);
+
+  const study::Plan& plan;
+  const Site& site;
+  Progress& progress;
+  hardware::Monitor monitor;
+  PromptWriter prompts;
+
+ private:
+  const std::filesystem::path& scratch();
+  std::filesystem::path twin_file(const model::Twin& twin);
+
+  std::optional<launch::Scratch> scratch_;
+  std::filesystem::path twin_;
+  std::map<std::filesystem::path, std::string> digests_;
+  std::map<study::Launcher, launch::ContainerRuntime> runtimes_;
+};
+
+}  // namespace rigbench::measure

@@ -6,6 +6,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(run_command());
   commands.push_back(show_command());
+  commands.push_back(report_command());
   commands.push_back(export_command());
   commands.push_back(hardware_command());
   commands.push_back(twin_command());

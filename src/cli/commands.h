@@ -9,6 +9,7 @@ namespace rigbench::cli {
 
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> show_command();
+std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> hardware_command();
 std::unique_ptr<Command> export_command();
 std::unique_ptr<Command> twin_command();

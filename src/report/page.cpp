@@ -1,0 +1,275 @@
+#include "report/page.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "exchange/anonymiser.h"
+#include "report/packed_table.h"
+#include "report/page_template.h"
+
+// web/src/data/types.ts describes what is written here.
+namespace rigbench::report {
+namespace {
+
+using analysis::Axis;
+using analysis::CellSummary;
+using analysis::Group;
+using analysis::Point;
+using store::Metric;
+
+// With the page's own 400 kB these keep it under 5 MB, whatever the store holds.
+constexpr std::size_t kCellBytes = 3'400'000;  // Samples share this.
+constexpr std::size_t kListBytes = 200'000;    // Each of remarks, setups, prompts, hosts and studies.
+constexpr std::size_t kMostSamples = 5000;
+constexpr std::size_t kLongestName = 300;
+constexpr std::size_t kLongestText = 4000;
+constexpr std::size_t kLongestInventory = 100'000;
+
+constexpr std::array kSampleMetrics{Metric::prompt_tokens, Metric::output_tokens, Metric::decode_tps, Metric::total_tps,
+                                    Metric::prefill_tps,   Metric::ttft_s,        Metric::prefill_s,  Metric::decode_s,
+                                    Metric::total_s,       Metric::energy_j};
+
+const analysis::Grouping& by_devices() {
+  return analysis::groupings().front();
+}
+
+std::optional<double> median(const CellSummary& summary, Metric metric) {
+  const auto& figure = summary.figures[metric];
+  return figure ? std::optional(figure->value) : std::nullopt;
+}
+
+// A table that stops growing at its share of the page.
+struct List {
+  PackedTable table;
+  std::size_t omitted = 0;
+
+  bool has_room() {
+    if (table.bytes() < kListBytes) return true;
+    ++omitted;
+    return false;
+  }
+};
+
+class PageData {
+ public:
+  PageData(const store::Store& store, const Request& request)
+      : store_(store),
+        request_(request),
+        summaries_(analysis::summarise(store, request.filter)),
+        points_(analysis::points_of(store, summaries_)),
+        sets_(groups_of(points_, by_devices())),
+        prices_(price_sets(sets_, store.studies(), request.prices)) {
+    if (request.anonymise) anonymiser_.emplace(store);
+    for (std::size_t set = 0; set < sets_.size(); ++set) {
+      for (const Point* point : sets_[set]) set_of_[point] = set;
+    }
+    add_cells();
+    add_samples();
+    add_context();
+  }
+
+  Page page() const {
+    return {fmt::format("{}{}{}", kPageBeforeData, json(), kPageAfterData), kept_.size(), points_.size() - kept_.size(),
+            sample_count_, samples_.rows() > 0};
+  }
+
+ private:
+  template <typename Record>
+  Record shared(Record record) {
+    return anonymiser_ ? anonymiser_->rewrite(std::move(record)) : std::move(record);
+  }
+
+  std::string shared_text(const std::string& text, std::size_t limit) {
+    return shorten(anonymiser_ ? anonymiser_->text(text) : text, limit);
+  }
+
+  // The newest work goes in first, with every device set that did it, so a page that is cut still compares fairly.
+  void add_cells() {
+    auto works = groups_of(points_, {.group = {Axis::model, Axis::quant, Axis::prompt}});
+    std::ranges::sort(works, std::greater{}, [](const Group& work) { return work.back()->summary->cell.id; });
+    for (const auto& work : works) {
+      for (const Point* point : work) {
+        if (cells_.bytes() + set_table_.bytes() > kCellBytes) return;
+        add_cell(*point);
+      }
+    }
+  }
+
+  void add_cell(const Point& point) {
+    const CellSummary& summary = *point.summary;
+    const store::Cell cell = shared(summary.cell);
+    const store::Axes& axes = cell.axes;
+    const auto name = [](const std::string& text) { return shorten(text, kLongestName); };
+    const std::string prompt = name(axes.prompt) + point[Axis::prompt].substr(summary.cell.axes.prompt.size());
+    kept_.push_back(&point);
+    sample_count_ += static_cast<std::size_t>(summary.samples);
+    prompt_labels_[{cell.study, summary.cell.axes.prompt}] = prompt;
+    hosts_used_.emplace(cell.study, point[Axis::host]);
+
+    cells_.number("id", cell.id).number("study", cell.study).number("set", add_set(set_of_.at(&point)));
+    cells_.text("engine", name(axes.engine)).text("model", name(axes.model)).text("quant", name(axes.quant));
+    cells_.text("prompt", prompt).number("depth", axes.depth).number("concurrency", axes.concurrency);
+    cells_.text("settings", name(axes.settings)).text("basis", std::string(name_of(cell.basis)));
+    cells_.text("status", std::string(name_of(summary.status))).number("samples", summary.samples);
+    cells_.number("spill", summary.spilled() ? summary.load->ram_share : std::nullopt);
+    for (std::size_t i = 0; i < analysis::kMeasureNames.size(); ++i) {
+      cells_.figure(analysis::kMeasureNames[i], figure_of(summary, static_cast<analysis::Measure>(i)));
+    }
+    for (const Metric metric :
+         {Metric::prompt_tokens, Metric::output_tokens, Metric::load_s, Metric::prefill_s, Metric::decode_s}) {
+      cells_.number(name_of(metric), median(summary, metric));
+    }
+    cells_.number("setup", add_setup(summary)).end_row();
+  }
+
+  // These two give the record's row, adding it if it is new.
+  std::size_t add_set(std::size_t set) {
+    const auto [entry, is_new] = set_rows_.try_emplace(set, set_table_.rows());
+    if (!is_new) return entry->second;
+    store::Cell cell = sets_[set][0]->summary->cell;
+    cell.rig = (*sets_[set][0])[Axis::rig];
+    for (const Point* point : sets_[set]) {
+      if (!cell.gpu_count) cell.gpu_count = point->summary->cell.gpu_count;
+    }
+    cell = shared(cell);
+    set_table_.text("host", shorten(cell.axes.host, kLongestName))
+        .text("devices", shorten(cell.axes.devices, kLongestText));
+    set_table_.text("rig", shorten(cell.rig.value_or(""), kLongestName)).number("gpu_count", cell.gpu_count);
+    set_table_.number("usd", prices_[set]).end_row();
+    return entry->second;
+  }
+
+  std::optional<std::size_t> add_setup(const CellSummary& summary) {
+    if (!summary.load) return std::nullopt;
+    const auto key = std::tuple(summary.load->engine_version, summary.load->requested, summary.load->effective);
+    if (const auto found = setup_rows_.find(key); found != setup_rows_.end()) return found->second;
+    if (!setups_.has_room()) return setup_rows_[key] = std::nullopt;
+    const store::Load load = shared(*summary.load);
+    const std::size_t row = setups_.table.rows();
+    setups_.table.text("version", shorten(load.engine_version.value_or(""), kLongestName));
+    setups_.table.text("requested", shorten(load.requested, kLongestText));
+    setups_.table.text("effective", shorten(load.effective, kLongestText)).end_row();
+    return setup_rows_[key] = row;
+  }
+
+  void add_samples() {
+    if (sample_count_ > kMostSamples) return;
+    for (const Point* point : kept_) {
+      for (const auto& sample : store_.samples(point->summary->cell.id)) {
+        if (!request_.filter.allows(sample)) continue;
+        samples_.number("cell", sample.cell).number("repeat", sample.repeat);
+        samples_.text("status", std::string(name_of(sample.status)));
+        samples_.text("reason", shared_text(sample.reason, kLongestText));
+        for (const Metric metric : kSampleMetrics) samples_.number(name_of(metric), sample.metrics[metric]);
+        samples_.end_row();
+      }
+    }
+    if (cells_.bytes() + set_table_.bytes() + samples_.bytes() > kCellBytes) samples_ = {};
+  }
+
+  void add_context() {
+    // Exclusions before caveats, should there be room for only some.
+    for (const bool ranked : {false, true}) {
+      for (const Point* point : kept_) {
+        for (const auto& remark : point->summary->remarks) {
+          if (store::is_ranked(remark.status) != ranked || !remarks_.has_room()) continue;
+          remarks_.table.number("cell", point->summary->cell.id).text("status", std::string(name_of(remark.status)));
+          remarks_.table.text("reason", shared_text(remark.reason, kLongestText)).number("samples", remark.samples);
+          remarks_.table.end_row();
+        }
+      }
+    }
+    auto studies = store_.studies();
+    std::ranges::reverse(studies);
+    for (const auto& study : studies) {
+      const auto used = hosts_used_.lower_bound({study.id, ""});
+      if (used != hosts_used_.end() && used->first == study.id) add_study(study);
+    }
+  }
+
+  void add_study(const store::Study& original) {
+    if (studies_.has_room()) {
+      const store::Study study = shared(original);
+      studies_.table.number("id", study.id).text("name", shorten(study.name, kLongestName));
+      studies_.table.text("source", shorten(study.source, kLongestName));
+      studies_.table.text("started_at", shorten(study.started_at, kLongestName)).end_row();
+    }
+    for (const auto& prompt : store_.prompts(original.id)) {
+      const auto label = prompt_labels_.find({original.id, prompt.name});
+      if (label == prompt_labels_.end() || !prompts_seen_.insert(label->second).second || !prompts_.has_room())
+        continue;
+      prompts_.table.text("name", label->second).text("text", shorten(shared(prompt).text, kLongestText)).end_row();
+    }
+    // Each host is described by the newest study that took its inventory.
+    for (const auto& seen : store_.hosts(original.id)) {
+      if (!seen.inventory || seen.inventory->size() > kLongestInventory) continue;
+      if (!hosts_used_.contains({original.id, seen.name})) continue;
+      if (!hosts_seen_.insert(seen.name).second || !hosts_.has_room()) continue;
+      const store::Host host = shared(seen);
+      hosts_.table.text("name", shorten(host.name, kLongestName)).text("inventory", host.inventory).end_row();
+    }
+  }
+
+  std::string json() const {
+    const Json about = {{"title", or_null(request_.title)},
+                        {"version", version()},
+                        {"generated_at", utc_now()},
+                        {"anonymised", request_.anonymise},
+                        {"usable_tps", analysis::kUsableTps},
+                        {"like_lengths", analysis::kLikeLengths},
+                        {"omitted",
+                         {{"cells", points_.size() - kept_.size()},
+                          {"remarks", remarks_.omitted},
+                          {"setups", setups_.omitted},
+                          {"prompts", prompts_.omitted},
+                          {"hosts", hosts_.omitted},
+                          {"studies", studies_.omitted}}}};
+    return fmt::format(
+        R"({{"about":{},"sets":{},"cells":{},"samples":{},"remarks":{},"setups":{},"prompts":{},"hosts":{},"studies":{}}})",
+        script_safe(dump_json(about)), set_table_.json(), cells_.json(), samples_.json(), remarks_.table.json(),
+        setups_.table.json(), prompts_.table.json(), hosts_.table.json(), studies_.table.json());
+  }
+
+  const store::Store& store_;
+  const Request& request_;
+  std::vector<CellSummary> summaries_;
+  std::vector<Point> points_;
+  std::vector<Group> sets_;
+  std::vector<std::optional<double>> prices_;
+  std::optional<exchange::Anonymiser> anonymiser_;
+  std::unordered_map<const Point*, std::size_t> set_of_;
+
+  Group kept_;
+  std::size_t sample_count_ = 0;
+  std::map<std::size_t, std::size_t> set_rows_;
+  std::map<std::tuple<std::optional<std::string>, std::string, std::string>, std::optional<std::size_t>> setup_rows_;
+  std::map<std::pair<store::Id, std::string>, std::string> prompt_labels_;
+  std::set<std::pair<store::Id, std::string>> hosts_used_;
+  std::set<std::string> prompts_seen_;
+  std::set<std::string> hosts_seen_;
+
+  PackedTable set_table_;
+  PackedTable cells_;
+  PackedTable samples_;
+  List remarks_;
+  List setups_;
+  List prompts_;
+  List hosts_;
+  List studies_;
+};
+
+}  // namespace
+
+Page make_page(const store::Store& store, const Request& request) {
+  return PageData(store, request).page();
+}
+
+}  // namespace rigbench::report

@@ -1,0 +1,2 @@
+add_executable(example_results example_results.cpp)
+target_link_libraries(example_results PRIVATE rigbench_core)

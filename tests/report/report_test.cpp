@@ -1,0 +1,132 @@
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "report/results.h"
+#include "support/paths.h"
+
+namespace rigbench::testing {
+namespace {
+
+class Report : public ::testing::Test {
+ protected:
+  Finished write(std::vector<std::string> flags) const {
+    flags.insert(flags.begin(), "report");
+    return sandbox.run(flags);
+  }
+
+  std::string page() const { return sandbox.read("rigbench-report.html"); }
+
+  Json data() const {
+    const std::string html = page();
+    const std::string opening = R"(id="data">)";
+    const auto start = html.find(opening) + opening.size();
+    return Json::parse(html.substr(start, html.find("</script>", start) - start));
+  }
+
+  // The device sets' prices in the order that they were stored, or the error.
+  std::string prices(const std::vector<std::string>& given = {}) const {
+    std::vector<std::string> flags;
+    for (const auto& price : given) flags.insert(flags.end(), {"--price", price});
+    if (const Finished result = write(flags); result.exit_code != 0) return result.errors;
+    const Json sets = data()["sets"];
+    std::vector<std::string> found;
+    for (const auto& row : sets["rows"]) found.push_back(row.back().dump());
+    return join(found, " ");
+  }
+
+  void add_rigs(const std::string& spec) {
+    add_study(sandbox,
+              {{.devices = "0", .speeds = {1}, .rig = "Tesla P40"},
+               {.devices = "0,1,2", .speeds = {1}, .rig = "2x Tesla P40 + NVIDIA GeForce RTX 3090"},
+               {.devices = "3", .speeds = {1}, .rig = "GeForce RTX 3090 Ti"},
+               {.devices = "cpu", .speeds = {1}}},
+              {}, spec);
+  }
+
+  Sandbox sandbox;
+};
+
+TEST_F(Report, PrintsWhereItWroteThePage) {
+  add_study(sandbox, {{"0", "small", {10, 11}}, {"0", "large", {1}}});
+  EXPECT_EQ(write({}).output, sandbox.path("rigbench-report.html").string() + "\n");
+  EXPECT_TRUE(contains(page(), "@observablehq/plot\n\nCopyright"));
+  const Json written = sandbox.json({"report", "-o", "small.html", "--model", "small"});
+  EXPECT_EQ(written["samples"], 2);
+  EXPECT_EQ(written["bytes"], sandbox.read("small.html").size());
+}
+
+TEST_F(Report, WillNotOverwriteTheDatabase) {
+  add_study(sandbox, {{"0", "small", {10}}});
+  EXPECT_EQ(write({"-o", "./results.db"}).exit_code, 2);
+  EXPECT_EQ(sandbox.json({"show"})["cells"].size(), 1);
+}
+
+TEST_F(Report, SumsPricesOverARigAndNeverGuessesOne) {
+  add_rigs(R"({"prices": {"tesla p40": 200, "cpu": "cheap"}})");
+  EXPECT_EQ(prices(), "200 null null null");
+  EXPECT_EQ(prices({"3090=$700"}), "200 1100 null null");
+  EXPECT_EQ(prices({"P40=100", "rtx 3090 ti=900", "RTX 3090=700", "cpu=50.5"}), "100 900 900 50.5");
+}
+
+TEST_F(Report, TheFlagBeatsTheStudyAndASetBeatsItsParts) {
+  add_rigs(R"({"prices": {"0": 10, "0,1,2": 20, "lab/0": 30}})");
+  EXPECT_EQ(prices(), "30 20 null null");
+  EXPECT_EQ(prices({"p40=100"}), "100 20 null null");
+  EXPECT_EQ(prices({"p40=100", "3090=700", "0=5"}), "5 900 null null");
+}
+
+TEST_F(Report, AStudysSetPricesStayOnItsOwnHosts) {
+  add_study(sandbox, {{"0", "small", {1}}, {"1", "small", {1}}, {"0,1", "small", {1}}}, {},
+            R"({"prices": {"0": 10, "1": 20}})");
+  add_study(sandbox, {{.speeds = {1}, .host = "den"}});
+  EXPECT_EQ(prices(), "10 20 30 null");
+  EXPECT_EQ(prices({"den/0=7", "1=1"}), "10 1 11 7");
+  EXPECT_TRUE(contains(prices({"0=7"}), "could be den/0 or lab/0"));
+}
+
+TEST_F(Report, RefusesPricesThatMeanNothing) {
+  add_rigs("{}");
+  EXPECT_TRUE(contains(prices({"Tesla P4=1"}), "Did you mean 'Tesla P40'?"));
+  EXPECT_TRUE(contains(prices({"p40"}), "expected KEY=USD"));
+  for (const std::string amount : {"0", "-1", "nan", "1,200", ""}) {
+    EXPECT_TRUE(contains(prices({"p40=" + amount}), "expected a number")) << amount;
+  }
+  EXPECT_EQ(page(), "");
+}
+
+TEST_F(Report, AnonymisedPagesKeepPricesAndLoseNames) {
+  const auto example = build_folder() / "tests/fakes/example_results/example_results";
+  ASSERT_EQ(run_program({{example, "lab", sandbox.database()}}, 60).exit_code, 0);
+  const std::string named = prices({"workshop/cpu=77"});
+  const auto secrets = {"workshop", "5d3c1a52"};
+  for (const char* secret : secrets) EXPECT_TRUE(contains(page(), secret));
+  ASSERT_EQ(write({"--anonymise", "--price", "workshop/cpu=77"}).exit_code, 0);
+  for (const char* secret : secrets) EXPECT_FALSE(contains(page(), secret));
+  EXPECT_TRUE(contains(data()["sets"]["rows"].dump(), ",77]"));
+  EXPECT_TRUE(contains(named, "77"));
+}
+
+TEST_F(Report, SummarisesManySamples) {
+  add_study(sandbox, {{"0", "small", std::vector<double>(5001, 10)}});
+  EXPECT_EQ(sandbox.json({"report"})["raw_table"], "cells");
+  EXPECT_TRUE(data()["samples"]["rows"].empty());
+}
+
+TEST_F(Report, KeepsTheNewestWorkWhenThePageIsFull) {
+  std::vector<Result> results;
+  results.reserve(2400);
+  for (int i = 0; i < 2400; ++i) {
+    results.push_back({"0", fmt::format("model {} {}", i, std::string(280, '<')), {10}});
+  }
+  add_study(sandbox, results);
+  const Json written = sandbox.json({"report"});
+  EXPECT_LT(written["bytes"], 5'000'000);
+  EXPECT_GT(written["cells_omitted"], 0);
+  EXPECT_TRUE(contains(page(), "model 2399 "));
+  EXPECT_FALSE(contains(page(), "model 0 "));
+}
+
+}  // namespace
+}  // namespace rigbench::testing

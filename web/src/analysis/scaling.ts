@@ -1,0 +1,45 @@
+import type { Cell, DeviceSet, Figure, Measure } from "../data/types";
+import { splitBy } from "./collections";
+import { axesBut, keyOn, type Ranking, type Rules, rank, setOf } from "./ranking";
+
+export interface Step {
+  series: string;
+  x: number;
+  figure: Figure;
+}
+
+/** Lines of at least two steps, each from left to right. */
+function linesOf(steps: Step[]): Step[][] {
+  return splitBy(steps, (step) => step.series)
+    .map((line) => splitBy(line, (step) => step.x).map(([fastest]) => fastest))
+    .filter((line) => line.length > 1)
+    .map((line) => line.sort((a, b) => a.x - b.x));
+}
+
+/** A line for each kind of card on each host, through its fastest set of each size. */
+export function byGpuCount(speeds: Ranking): Step[][] {
+  const cardOf = (set: DeviceSet) => set.rig.replace(/^\d+x |\b(NVIDIA|GeForce) /g, "");
+  const sets = speeds.ranked.map(setOf);
+  return linesOf(
+    speeds.ranked.flatMap((standing) => {
+      const set = setOf(standing);
+      const { host, rig, gpu_count } = set;
+      if (!gpu_count || rig.includes(" + ")) return [];
+      const card = cardOf(set);
+      const elsewhere = sets.some((other) => other.host !== host && cardOf(other) === card);
+      const series = card && elsewhere ? `${card} (${host})` : card || `Fastest set on ${host}`;
+      return [{ series, x: gpu_count, figure: standing.figure }];
+    }),
+  );
+}
+
+/** A line for each device set that did the same work at several points along the axis, and the cells behind them. */
+export function along(axis: "depth" | "concurrency", cells: Cell[], measure: Measure, rules: Rules) {
+  const swept = splitBy(cells, keyOn(axesBut(axis))).filter((run) => run.some((cell) => cell[axis] !== run[0][axis]));
+  // A line over unlike work would show the work and not the scaling, so the switch does not apply.
+  const { ranked } = rank(swept.flat(), ["set", axis], measure, { ...rules, sharedOnly: true });
+  return {
+    lines: linesOf(ranked.map(({ cells: [cell], figure }) => ({ series: cell.set.name, x: cell[axis], figure }))),
+    used: ranked.flatMap((standing) => standing.used),
+  };
+}

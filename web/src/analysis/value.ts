@@ -1,0 +1,32 @@
+import type { DeviceSet, Figure } from "../data/types";
+import { type Ranking, setOf } from "./ranking";
+
+export interface Value {
+  set: DeviceSet;
+  usd: number;
+  speed: Figure;
+  /** Dollars for each token a second. */
+  cost: Figure;
+}
+
+/** The ranked sets that have a price, best value first. */
+export function byValue(speeds: Ranking, priceOf: (set: DeviceSet) => number | null): Value[] {
+  return speeds.ranked
+    .flatMap((standing) => {
+      const set = setOf(standing);
+      const usd = priceOf(set);
+      if (usd === null) return [];
+      const { value, low, high } = standing.figure;
+      // A speed that might be zero puts no bound on the cost.
+      const cost = { value: usd / value, low: low && high ? usd / high : null, high: low ? usd / low : null };
+      return [{ set, usd, speed: standing.figure, cost }];
+    })
+    .sort((a, b) => a.cost.value - b.cost.value);
+}
+
+/** Nothing else is both as cheap and as fast. */
+export const unbeaten = (value: Value, all: Value[]) =>
+  !all.some(
+    ({ usd, speed }) =>
+      usd <= value.usd && speed.value >= value.speed.value && (usd < value.usd || speed.value > value.speed.value),
+  );

@@ -1,0 +1,143 @@
+import * as Plot from "@observablehq/plot";
+import { most } from "../analysis/collections";
+import type { Figure } from "../data/types";
+import { interval } from "../ui/words";
+import { ACCENT, clipped, type Draw, INK, MUTED, PAPER, PLOT_STYLE, textWidth } from "./chart";
+
+const TONES = {
+  best: ACCENT,
+  plain: "var(--soft)",
+  slow: "var(--grey)",
+  spilled: "url(#spilled)",
+};
+
+export interface Bar {
+  label: string;
+  detail?: string;
+  figure: Figure | null;
+  tone?: keyof typeof TONES;
+  /** Stands in for a missing bar. */
+  absence?: string;
+  alarming?: boolean;
+}
+
+interface Options {
+  format: (value: number) => string;
+
+  threshold?: number;
+  compact?: boolean;
+}
+
+export const MOST_BARS = 30;
+
+/** One wild interval must not squash every bar. */
+const reachOf = ({ value, high }: Figure) => Math.min(high ?? value, value * 1.5);
+
+/** A name with its detail in a quieter tone, above each row. Above, because names are long and phones narrow. */
+export function rowLabels(rows: { label: string; detail?: string }[], width: number, size: number, dy: number) {
+  const label = (row: { label: string }) => clipped(row.label, width, size);
+  return Plot.text(rows, {
+    y: (_, i) => i,
+    text: label,
+    frameAnchor: "left",
+    fontSize: size,
+    fontWeight: 500,
+    dy,
+    render(index, scales, values, dimensions, context, next) {
+      const group = next?.(index, scales, values, dimensions, context) ?? null;
+      group?.querySelectorAll("text").forEach((text, i) => {
+        const { label, detail } = rows[i] ?? { label: "" };
+        const room = width - textWidth(label, size) - 8;
+        if (!detail || room < 50) return;
+        const span = text.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "tspan"));
+        span.setAttribute("dx", "8");
+        span.setAttribute("class", "detail");
+        span.textContent = clipped(detail, room, size - 2);
+      });
+      return group;
+    },
+  });
+}
+
+/** Horizontal bars from zero, each with its value and a whisker for its interval. */
+export function bars(all: Bar[], { format, threshold, compact }: Options): Draw {
+  const rows = all.slice(0, MOST_BARS).map((bar, y) => ({ ...bar, y }));
+  const drawn = rows.flatMap((row) => (row.figure ? [{ ...row, ...row.figure, reach: reachOf(row.figure) }] : []));
+  const end = most([threshold ?? Number.MIN_VALUE, ...drawn.map((row) => row.reach)]);
+  const [step, thickness, size] = compact ? [41, 12, 12] : [47, 17, 13.5];
+  const band = { y: "y", insetTop: step - thickness - 6, insetBottom: 6 } as const;
+  const middle = { y: "y", dy: (step - thickness) / 2 - 6 } as const;
+  const described = (row: (typeof drawn)[number]) =>
+    `${row.label}: ${format(row.value)}${row.low === null ? "" : ` (95%: ${interval(row, format)})`}`;
+  return (width) =>
+    Plot.plot({
+      width,
+      height: step * rows.length,
+      margin: 0,
+      marginRight: 58,
+      style: PLOT_STYLE,
+      x: { domain: [0, end], axis: null },
+      y: { type: "band", domain: rows.map((row) => row.y), axis: null, padding: 0 },
+      color: { type: "identity" },
+      marks: [
+        Plot.barX(drawn, {
+          ...band,
+          x: "value",
+          fill: (row) => TONES[(row.tone ?? "plain") as keyof typeof TONES],
+          title: described,
+          ariaLabel: described,
+        }),
+        threshold !== undefined
+          ? Plot.tickX(drawn, {
+              ...band,
+              x: () => threshold,
+              insetTop: band.insetTop - 3,
+              insetBottom: 3,
+              stroke: INK,
+              strokeWidth: 1.5,
+              ariaHidden: "true",
+            })
+          : null,
+        Plot.ruleY(
+          drawn.filter((row) => row.low !== null),
+          {
+            ...middle,
+            x1: "low",
+            x2: "reach",
+            stroke: INK,
+            strokeOpacity: 0.75,
+            marker: compact ? "none" : "tick",
+            ariaHidden: "true",
+          },
+        ),
+        Plot.text(drawn, {
+          ...middle,
+          // A slow bar's value would otherwise sit on the threshold.
+          x: (row) =>
+            threshold !== undefined && ((threshold - row.reach) / end) * width < 44
+              ? Math.max(row.reach, threshold)
+              : row.reach,
+          dx: 6,
+          text: (row) => format(row.value),
+          textAnchor: "start",
+          fontSize: size,
+          fontWeight: 650,
+          fill: INK,
+          stroke: PAPER,
+          ariaHidden: "true",
+        }),
+        Plot.text(
+          rows.filter((row) => !row.figure),
+          {
+            ...middle,
+            frameAnchor: "left",
+            text: (row) => clipped(`${row.alarming ? "✕ " : ""}${row.absence ?? "not measured"}`, width, 11),
+            title: "absence",
+            fill: (row) => (row.alarming ? "var(--alarm)" : MUTED),
+            fontStyle: "italic",
+          },
+        ),
+        rowLabels(rows, width, size, middle.dy - thickness / 2 - size / 2 - 4),
+      ],
+    });
+}

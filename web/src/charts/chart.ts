@@ -1,0 +1,43 @@
+import { type Child, fill, h } from "../ui/dom";
+
+export type Draw = (width: number) => Element;
+
+export const INK = "var(--ink)";
+export const MUTED = "var(--muted)";
+export const ACCENT = "var(--accent)";
+export const PAPER = "var(--paper)";
+export const PLOT_STYLE = { fontFamily: "inherit", fontSize: "12px", overflow: "visible" };
+
+const painters = new WeakMap<Element, { draw: Draw; width: number }>();
+
+/** A titled figure. It is drawn by drawCharts, once it is on the page and its width is known. */
+export function chart(title: string, subtitle: Child, draw: Draw, ...below: Child[]): HTMLElement {
+  const canvas = h("div", { class: "chart" });
+  painters.set(canvas, { draw, width: 0 });
+  const caption = h("figcaption", {}, h("h3", {}, title), subtitle && h("p", {}, subtitle));
+  return h("figure", { "aria-label": title }, caption, canvas, below);
+}
+
+/** Draws the charts that are new or have changed width. */
+export function drawCharts(): void {
+  const measured = [...document.querySelectorAll(".chart")].map((canvas) => ({ canvas, width: canvas.clientWidth }));
+  for (const { canvas, width } of measured) {
+    const painter = painters.get(canvas);
+    if (!painter || width === 0 || width === painter.width) continue;
+    painter.width = width;
+    fill(canvas, painter.draw(width));
+  }
+}
+
+export function legend(entries: [swatch: string, label: string][]): HTMLElement {
+  const items = entries.map(([swatch, label]) => h("li", {}, h("i", { class: swatch }), label));
+  return h("ul", { class: "legend" }, items);
+}
+
+/** Roughly, for laying out labels. */
+export const textWidth = (text: string, size: number) => text.length * size * 0.58;
+
+export function clipped(text: string, room: number, size: number): string {
+  const characters = Math.floor(room / textWidth("x", size));
+  return text.length <= characters ? text : `${text.slice(0, Math.max(1, characters - 1))}…`;
+}

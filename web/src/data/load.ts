@@ -1,0 +1,70 @@
+import { groupBy } from "../analysis/collections";
+import type { About, Cell, DeviceSet, Remark, Report, Sample, Setup, StoredSet } from "./types";
+
+/** See src/report/packed_table.h. */
+interface Packed {
+  columns: string[];
+  text_columns: string[];
+  texts: string[];
+  rows: (number | null | [number, number | null, number | null])[][];
+}
+
+type Stored<T, Links extends keyof T> = Omit<T, Links> & Record<Links, number>;
+
+function unpack<T>({ columns, text_columns, texts, rows }: Packed): T[] {
+  const isText = columns.map((column) => text_columns.includes(column));
+  return rows.map((row) => {
+    const values = row.map((value, i) => {
+      if (Array.isArray(value)) return { value: value[0], low: value[1], high: value[2] };
+      return isText[i] && value !== null ? texts[value] : value;
+    });
+    return Object.fromEntries(columns.map((column, i) => [column, values[i]])) as T;
+  });
+}
+
+function devicesInWords({ devices }: StoredSet): string {
+  if (devices === "cpu") return "CPU only";
+  if (devices === "all") return "All GPUs";
+  if (devices === "server") return "Attached server";
+  return /^\d+(,\d+)*$/.test(devices) ? `GPU ${devices}` : devices || "Unknown devices";
+}
+
+function nameSets(sets: StoredSet[]): DeviceSet[] {
+  const manyHosts = new Set(sets.map((set) => set.host)).size > 1;
+  const address = (set: StoredSet) => `${set.host}/${set.devices}`;
+  const hardware = (set: StoredSet) => set.rig.replace(/\b(NVIDIA|GeForce) |\((R|TM)\)/g, "") || devicesInWords(set);
+  const atAddress = groupBy(sets, address);
+  const namesakes = groupBy(sets, hardware);
+  return sets.map((set) => {
+    const detail = [manyHosts ? set.host : "", set.rig ? devicesInWords(set) : ""].filter(Boolean).join(", ");
+    const unique = namesakes.get(hardware(set))?.length === 1;
+    return {
+      ...set,
+      key: atAddress.get(address(set))?.length === 1 ? address(set) : `${address(set)} (${set.rig})`,
+      name: unique ? hardware(set) : `${hardware(set)} (${detail || set.devices})`,
+      detail: unique ? detail : "",
+    };
+  });
+}
+
+export function loadReport(json: string): Report {
+  const data: { about: About } & Record<Exclude<keyof Report, "about"> | "setups", Packed> = JSON.parse(json);
+  const sets = nameSets(unpack(data.sets));
+  const setups = unpack<Setup>(data.setups);
+  const cells = unpack<Stored<Cell, "set" | "setup">>(data.cells)
+    .map((cell) => ({ ...cell, set: sets[cell.set] as DeviceSet, setup: setups[cell.setup] ?? null }))
+    .sort((a, b) => a.id - b.id);
+  const byId = new Map(cells.map((cell) => [cell.id, cell]));
+  const linked = <T extends { cell: number }>(records: T[]) =>
+    records.sort((a, b) => a.cell - b.cell).map((record) => ({ ...record, cell: byId.get(record.cell) as Cell }));
+  return {
+    about: data.about,
+    sets: [...new Set(cells.map((cell) => cell.set))],
+    cells,
+    samples: linked(unpack<Stored<Sample, "cell">>(data.samples)),
+    remarks: linked(unpack<Stored<Remark, "cell">>(data.remarks)),
+    prompts: unpack(data.prompts),
+    hosts: unpack(data.hosts),
+    studies: unpack(data.studies),
+  };
+}

@@ -1,0 +1,101 @@
+// What src/report/page.cpp writes. Null is unknown.
+
+export interface Figure {
+  value: number;
+  low: number | null;
+  high: number | null;
+}
+
+export type Status = "ok" | "suspect" | "invalid" | "failed" | "skipped";
+export type Measure = "decode_tps" | "prefill_tps" | "ttft_s" | "total_s" | "total_tps" | "tokens_per_j";
+
+export interface About {
+  title: string | null;
+  version: string;
+  generated_at: string;
+  anonymised: boolean;
+  usable_tps: number;
+  like_lengths: number;
+  omitted: Record<"cells" | "remarks" | "setups" | "prompts" | "hosts" | "studies", number>;
+}
+
+export interface StoredSet {
+  host: string;
+  devices: string;
+  rig: string;
+  gpu_count: number | null;
+  usd: number | null;
+}
+
+/** Devices on one host. `key` and `name` are unique in the report; `detail` adds what the name leaves out. */
+export interface DeviceSet extends StoredSet {
+  key: string;
+  name: string;
+  detail: string;
+}
+
+export interface Setup {
+  version: string;
+  requested: string;
+  effective: string;
+}
+
+export interface Cell extends Record<Measure, Figure | null> {
+  id: number;
+  study: number;
+  set: DeviceSet;
+  engine: string;
+  model: string;
+  quant: string;
+  prompt: string;
+  depth: number;
+  concurrency: number;
+  settings: string;
+  basis: string;
+  status: Status;
+  samples: number;
+  /** The share of the model that spilled to system RAM. */
+  spill: number | null;
+  prompt_tokens: number | null;
+  output_tokens: number | null;
+  load_s: number | null;
+  prefill_s: number | null;
+  decode_s: number | null;
+  setup: Setup | null;
+}
+
+type Reading = Exclude<Measure, "tokens_per_j"> | "prompt_tokens" | "output_tokens" | "prefill_s" | "decode_s";
+
+export interface Sample extends Record<Reading | "energy_j", number | null> {
+  cell: Cell;
+  repeat: number;
+  status: Status;
+  reason: string;
+}
+
+/** Samples of one cell that are not plainly ok, for one reason. */
+export interface Remark {
+  cell: Cell;
+  status: Status;
+  reason: string;
+  samples: number;
+}
+
+export interface Study {
+  id: number;
+  name: string;
+  source: string;
+  started_at: string;
+}
+
+export interface Report {
+  about: About;
+  sets: DeviceSet[];
+  cells: Cell[];
+  /** Empty when there were too many to list. */
+  samples: Sample[];
+  remarks: Remark[];
+  prompts: { name: string; text: string }[];
+  hosts: { name: string; inventory: string }[];
+  studies: Study[];
+}

@@ -1,0 +1,146 @@
+import { groupBy } from "../analysis/collections";
+import { lightest } from "../analysis/models";
+import type { Cell } from "../data/types";
+import { positive } from "../state";
+import { button, fill, finding, h, numberInput } from "../ui/dom";
+import type { Section } from "../ui/section";
+import { number, workName } from "../ui/words";
+import type { View } from "../view";
+
+const PASSAGE =
+  "A language model writes one token at a time, and a token is about three quarters of a word. For each one it reads " +
+  "nearly all of its weights from memory, so memory speed usually sets the pace. Most people read five or six tokens " +
+  "a second, and skim much faster. If these words arrive more slowly than you read them, you will feel it in every " +
+  "reply. If they have long since finished, a faster machine would buy you little in a chat.";
+/** Near enough to a real tokeniser's pieces: short words whole, long ones split. */
+const TOKENS = PASSAGE.match(/ ?\w{1,6}|[^\w]/g) ?? [];
+const MOST_CHOICES = 2000;
+const TYPED = "typed";
+
+class Lane {
+  private readonly choice: HTMLSelectElement;
+  private readonly rate: HTMLInputElement;
+  private readonly delay: HTMLInputElement;
+  private readonly written = h("span", { class: "written" });
+  private readonly unwritten = h("span", { class: "unwritten", "aria-hidden": "true" });
+  private readonly clock = h("p", { class: "clock" });
+  private cells: Cell[] = [];
+  private picked = false;
+  readonly element: HTMLElement;
+
+  constructor(name: string, stop: () => void) {
+    const type = () => {
+      this.choice.value = TYPED;
+      this.picked = true;
+      stop();
+    };
+    this.rate = numberInput(type, { value: "10" });
+    this.delay = numberInput(type, { placeholder: "unknown" });
+    this.choice = h("select", { "aria-label": "Result" });
+    this.choice.addEventListener("change", () => {
+      this.picked = true;
+      this.takeSpeeds();
+      stop();
+    });
+    this.element = h(
+      "div",
+      { class: "lane", role: "group", "aria-label": name },
+      this.choice,
+      h(
+        "div",
+        { class: "control" },
+        h("label", {}, this.rate, " tokens/s"),
+        h("label", {}, this.delay, " s to first token"),
+      ),
+      h("p", { class: "stream" }, this.written, this.unwritten),
+      this.clock,
+    );
+  }
+
+  /** Keeps the reader's own choice while it is on offer. */
+  offer(cells: Cell[], suggested: Cell | undefined): void {
+    const before = this.choice.value;
+    const kept = this.picked && (before === TYPED || cells.some((cell) => String(cell.id) === before));
+    const option = (cell: Cell) => h("option", { value: String(cell.id) }, `${cell.set.name}: ${workName(cell)}`);
+    const groups = [...groupBy(cells, (cell) => cell.set.name)].map(([label, own]) =>
+      h("optgroup", { label }, own.map(option)),
+    );
+    this.cells = cells;
+    fill(this.choice, h("option", { value: TYPED }, "A rate that you type"), groups);
+    this.choice.value = kept ? before : String(suggested?.id ?? TYPED);
+    this.takeSpeeds();
+  }
+
+  private takeSpeeds(): void {
+    const cell = this.cells.find(({ id }) => String(id) === this.choice.value);
+    if (!cell?.decode_tps) return;
+    this.rate.value = String(Number(cell.decode_tps.value.toPrecision(3)));
+    this.delay.value = cell.ttft_s ? String(Number(cell.ttft_s.value.toPrecision(3))) : "";
+  }
+
+  /** Shows the reply so many seconds after the request, or at rest. Gives whether more is to come. */
+  showAt(elapsed: number | null): boolean {
+    const rate = positive(this.rate.value);
+    const delay = positive(this.delay.value) ?? 0;
+    const end = rate ? delay + (TOKENS.length - 1) / rate : 0;
+    const started = rate !== null && elapsed !== null;
+    const arrived = started && elapsed >= delay ? Math.min(TOKENS.length, 1 + Math.floor((elapsed - delay) * rate)) : 0;
+    fill(this.written, TOKENS.slice(0, arrived).join(""));
+    fill(this.unwritten, TOKENS.slice(arrived).join(""));
+    this.element.classList.toggle("playing", started && arrived < TOKENS.length);
+    if (!rate) fill(this.clock, "Type a rate above zero.");
+    else if (!started) fill(this.clock, `${TOKENS.length} tokens would take ${number(end)} s`);
+    else fill(this.clock, `${arrived} of ${TOKENS.length} tokens in ${Math.min(elapsed, end).toFixed(1)} s`);
+    return started && arrived < TOKENS.length;
+  }
+}
+
+/** The fastest and the slowest device set on one test: the one where the slow set starts soonest. */
+function contrast({ speeds }: View, playable: Cell[]): (Cell | undefined)[] {
+  const offered = new Set(playable);
+  const [quick = [], slow = []] = [speeds.ranked[0], speeds.ranked.at(-1)].map((set) =>
+    set?.used.filter((cell) => offered.has(cell)),
+  );
+  const [second] = lightest(slow).sort((a, b) => (a.ttft_s?.value ?? 0) - (b.ttft_s?.value ?? 0));
+  const first = quick.find((cell) => second && workName(cell) === workName(second)) ?? playable[0];
+  return [first, first === second ? undefined : second];
+}
+
+export const feel: Section = {
+  id: "feel",
+  title: "Feel the speed",
+  build() {
+    let frame = 0;
+    const stop = () => {
+      cancelAnimationFrame(frame);
+      for (const lane of lanes) lane.showAt(null);
+    };
+    const lanes = [new Lane("First reply", stop), new Lane("Second reply", stop)];
+    const play = () => {
+      stop();
+      const start = performance.now();
+      const step = () => {
+        const going = lanes.map((lane) => lane.showAt((performance.now() - start) / 1000));
+        if (going.includes(true)) frame = requestAnimationFrame(step);
+      };
+      step();
+    };
+    return {
+      content: [
+        finding("Watch a reply arrive at any result’s own first-token delay and rate, or type your own."),
+        h("div", { class: "control" }, button("Play both", play, { class: "primary" }), button("Reset", stop)),
+        h(
+          "div",
+          { class: "lanes" },
+          lanes.map((lane) => lane.element),
+        ),
+      ],
+      show(view) {
+        const playable = view.cells.filter((cell) => cell.decode_tps).slice(-MOST_CHOICES);
+        const suggested = contrast(view, playable);
+        for (const [i, lane] of lanes.entries()) lane.offer(playable, suggested[i]);
+        stop();
+      },
+    };
+  },
+};

@@ -1,0 +1,113 @@
+import { distinct, most } from "../analysis/collections";
+import { isUsable, type ModelResults, type Outcome, usableModels } from "../analysis/models";
+import { type Bar, bars } from "../charts/bars";
+import { chart, legend } from "../charts/chart";
+import { setState } from "../state";
+import { type Child, finding, h, note, numberInput, showValue, strong } from "../ui/dom";
+import { type Part, redrawn, type Section, together } from "../ui/section";
+import { count, loadInWords, modelName, number, percent, some } from "../ui/words";
+import type { View } from "../view";
+import { absenceOf, originsOf, overflow } from "./set_bars";
+
+const MOST_PANELS = 24;
+
+function lineControl(): Part {
+  const change = (text: string) => setState("usable", text || null);
+  const slider = numberInput(change, {
+    type: "range",
+    min: "1",
+    max: "60",
+    step: "1",
+    "aria-label": "Usability line, as a slider",
+  });
+  const field = numberInput(change, { "aria-label": "Usability line in tokens a second" });
+  return {
+    content: h(
+      "div",
+      { class: "controls" },
+      h("div", { class: "control" }, "Usable from", slider, field, "tokens/s"),
+      legend([
+        ["line", "the line"],
+        ["usable", "usable"],
+        ["slow", "too slow"],
+        ["spilled", "spilled to RAM"],
+      ]),
+    ),
+    show({ usable }) {
+      showValue(slider, usable);
+      showValue(field, usable);
+    },
+  };
+}
+
+function verdict({ models, sets, usable }: View): Child {
+  const tallies = sets.map((set) => usableModels(models, set, usable));
+  const top = most(tallies);
+  if (top <= 0) return `Nothing here reaches ${usable} tokens a second.`;
+  const leaders = sets.filter((_, i) => tallies[i] === top).map((set) => set.name);
+  const what =
+    models.length === 1
+      ? "this model"
+      : top === models.length
+        ? `all ${top} models`
+        : `${top} of the ${models.length} models`;
+  return [
+    strong(some(leaders)),
+    ` ${leaders.length === 1 ? "runs" : "run"} ${what} at ${usable} tokens a second or more.`,
+  ];
+}
+
+function barOf(outcome: Outcome, usable: number): Bar {
+  const { set, figure, cells, spill, comparable } = outcome;
+  const loads = figure ? distinct(cells.flatMap(loadInWords)) : [];
+  return {
+    label: set.name,
+    detail: [
+      spill > 0 && `${percent(spill)} in RAM`,
+      figure && !comparable && "other work",
+      ...loads,
+      ...originsOf(cells),
+    ]
+      .filter(Boolean)
+      .join(" · "),
+    figure,
+    tone: spill > 0 ? "spilled" : isUsable(outcome, usable) ? "best" : "slow",
+    ...absenceOf(cells),
+  };
+}
+
+function panels({ models, usable, sets }: View): Child {
+  const shown = models.slice(0, MOST_PANELS);
+  const options = { format: number, threshold: usable, compact: true };
+  const panel = ({ example, outcomes }: ModelResults) => {
+    const passing = outcomes.filter((outcome) => isUsable(outcome, usable)).length;
+    const subtitle = sets.length > 1 && `Usable on ${passing || "none"} of ${sets.length}`;
+    return chart(
+      modelName(example),
+      subtitle,
+      bars(
+        outcomes.map((outcome) => barOf(outcome, usable)),
+        options,
+      ),
+    );
+  };
+  return [
+    h("div", { class: "panels" }, shown.map(panel)),
+    note(
+      "Decode tokens a second, with the fewest users and the shortest context that were tried. Each model has its own scale. ",
+      models.length > shown.length && `Filter to see ${count(models.length - shown.length, "more model")}.`,
+    ),
+    overflow(sets.length),
+  ];
+}
+
+export const models: Section = {
+  id: "models",
+  title: "By model",
+  build: () =>
+    together(
+      redrawn((view) => finding(verdict(view))),
+      lineControl(),
+      redrawn(panels),
+    ),
+};

@@ -1,0 +1,117 @@
+import { distinct, splitBy } from "../analysis/collections";
+import { type LeftOut, setOf } from "../analysis/ranking";
+import { bars } from "../charts/bars";
+import { chart } from "../charts/chart";
+import type { DeviceSet, Measure } from "../data/types";
+import { type Child, columns, finding, fold, note } from "../ui/dom";
+import { redrawn, type Section } from "../ui/section";
+import { type Column, table } from "../ui/table";
+import { count, integer, modelName, number, percent, seconds, some, workName } from "../ui/words";
+import type { View } from "../view";
+import { overflow, setBars } from "./set_bars";
+
+const CHARTS = [
+  ["decode_tps", "Writing speed", "Tokens a second in decode. More is better.", number],
+  ["total_s", "Total duration", "From sending a request to its last token. Less is better.", seconds],
+  ["prefill_tps", "Reading speed", "Prompt tokens a second in prefill. More is better.", number],
+  ["ttft_s", "Wait for the first token", "With the model already loaded. Less is better.", seconds],
+] as const;
+
+function basis({ speeds, rules, cells }: View): Child {
+  if (!rules.sharedOnly)
+    return "Each bar covers everything that its device set ran, so a set that took on bigger models looks slower than it is.";
+  if (speeds.shared === 0) return "There is no decode speed that these device sets have in common.";
+  if (speeds.ranked.length === 1)
+    return speeds.shared > 1 && `Each bar is the geometric mean of ${count(speeds.shared, "test")}.`;
+  const kept = new Set(speeds.ranked[0]?.used.map(modelName));
+  const dropped = distinct(cells.map(modelName)).filter((model) => !kept.has(model));
+  return [
+    `The bars compare like with like: the ${count(speeds.shared, "test")} that every ranked device set completed. `,
+    speeds.leftOut.length > 0 &&
+      `That leaves out ${integer(speeds.leftOut.length)}${dropped.length > 0 ? `, including all of ${some(dropped)}` : ""}. `,
+    speeds.acrossEngines && "Engines or settings differ and may explain part of a gap; each set is taken at its best.",
+  ];
+}
+
+function caveatOn(measure: Measure, view: View): Child {
+  const { ranked, leftOut, shared, acrossEngines } = view.setsBy(measure);
+  const unlike = leftOut.filter((work) => work.lacking.length === 0).length;
+  const uncounted = ranked.length > 1 && ranked.some(({ used }) => used.some((cell) => cell.output_tokens === null));
+  const words = [
+    shared > 0 && shared !== view.speeds.shared && `Over ${count(shared, "shared test")}.`,
+    acrossEngines && !view.speeds.acrossEngines && "Engines or settings differ.",
+    unlike > 0 &&
+      `Leaves out ${count(unlike, "test")} whose replies differ in length by over ${percent(view.rules.likeLengths - 1)}.`,
+    measure === "total_s" && uncounted && "Reply lengths were not recorded, and may differ.",
+  ].filter(Boolean);
+  return words.length > 0 && note(words.join(" "));
+}
+
+function figures(view: View): HTMLElement {
+  const column = (
+    title: string,
+    measure: Measure,
+    part: "value" | "low" | "high",
+    format = number,
+  ): Column<DeviceSet> => {
+    const known = new Map(view.setsBy(measure).ranked.map((standing) => [setOf(standing), standing.figure[part]]));
+    return { title, format, value: (set) => known.get(set) ?? null };
+  };
+  return table("Ranking of device sets", view.sets, [
+    { title: "Device set", value: (set) => set.name },
+    { title: "Host", value: (set) => set.host },
+    { title: "Devices", value: (set) => set.devices },
+    column("Decode tokens/s", "decode_tps", "value"),
+    column("95% low", "decode_tps", "low"),
+    column("95% high", "decode_tps", "high"),
+    column("Total", "total_s", "value", seconds),
+    column("Prefill tokens/s", "prefill_tps", "value"),
+    column("First token", "ttft_s", "value", seconds),
+    column("Tokens/J", "tokens_per_j", "value"),
+  ]);
+}
+
+function leftOutTable(leftOut: LeftOut[]): HTMLElement {
+  const reasons = ({ lacking, why }: LeftOut) =>
+    splitBy(lacking, why)
+      .map(
+        (sets) =>
+          `${why(sets[0])} on ${some(
+            sets.map((set) => setOf(set).name),
+            5,
+          )}`,
+      )
+      .join("; ");
+  return table("Tests left out", leftOut, [
+    { title: "Test", value: ({ work }) => workName(work) },
+    { title: "Engine", value: ({ work }) => work.engine },
+    { title: "Why", value: reasons, wraps: true },
+  ]);
+}
+
+export const overall: Section = {
+  id: "overall",
+  title: "Overall",
+  build: () =>
+    redrawn((view) => {
+      const charts = CHARTS.map(([measure, title, subtitle, format]) => {
+        const ranking = view.setsBy(measure);
+        const measured = ranking.ranked.length > 0 || ranking.unranked.some((set) => set.measured);
+        if (!measured && measure !== "decode_tps") return null;
+        return chart(title, subtitle, bars(setBars(ranking), { format }), caveatOn(measure, view));
+      });
+      const { leftOut, ranked } = view.speeds;
+      return [
+        finding(basis(view)),
+        columns(charts),
+        overflow(view.sets.length),
+        note(
+          ranked.some(({ figure }) => figure.low !== null)
+            ? "Whiskers are 95% intervals."
+            : "Single readings have no intervals.",
+        ),
+        fold("These figures as a table", figures(view)),
+        leftOut.length > 0 && fold(`The ${count(leftOut.length, "test")} left out`, leftOutTable(leftOut)),
+      ];
+    }),
+};

@@ -1,0 +1,84 @@
+import { phasesOf, totalOf } from "../analysis/phases";
+import { type Standing, setOf } from "../analysis/ranking";
+import { MOST_BARS } from "../charts/bars";
+import { chart, legend } from "../charts/chart";
+import { shares } from "../charts/shares";
+import { setState } from "../state";
+import { type Child, checkbox, columns, finding, h, note, strong } from "../ui/dom";
+import { type Part, redrawn, type Section, together } from "../ui/section";
+import { percent } from "../ui/words";
+import type { View } from "../view";
+
+const isCold = (view: View) => view.state.get("start") !== "warm";
+
+/** The ranked sets over their shared work; failing that, every set over its own. */
+const standingsOf = ({ speeds }: View): Standing[] =>
+  speeds.ranked.length > 0 ? speeds.ranked : speeds.unranked.map((set) => ({ ...set, used: set.cells }));
+
+function verdict(view: View): Child {
+  const cells = standingsOf(view).flatMap((set) => set.used);
+  const [cold, warm] = [phasesOf(cells, true), phasesOf(cells, false)];
+  if (!cold || !warm) return "These results do not time the phases of a request.";
+  return [
+    cold.load !== null && [
+      "From cold, loading the model takes ",
+      strong(percent(cold.load / totalOf(cold))),
+      " of the time. ",
+    ],
+    "With the model loaded, writing the reply takes ",
+    strong(percent(warm.decode / totalOf(warm))),
+    " and reading the prompt the rest.",
+  ];
+}
+
+function startControl(): Part {
+  const box = checkbox((checked) => setState("start", checked ? null : "warm"), { role: "switch" });
+  const key = legend([
+    ["slow", "load"],
+    ["prefill", "prefill"],
+    ["usable", "decode"],
+  ]);
+  const content = h("div", { class: "controls" }, h("label", { class: "switch" }, box, "Count loading the model"), key);
+  return {
+    content,
+    show(view) {
+      box.checked = isCold(view);
+      content.hidden = !phasesOf(view.cells, false);
+    },
+  };
+}
+
+function hostCharts(view: View): Child {
+  const row = (label: string, sets: Standing[]) => {
+    const phases = phasesOf(
+      sets.flatMap((set) => set.used),
+      isCold(view),
+    );
+    return phases
+      ? [{ label: isCold(view) && phases.load === null ? `${label} (load not timed)` : label, phases }]
+      : [];
+  };
+  const charts = view.hosts.slice(0, MOST_BARS).flatMap((host) => {
+    const sets = standingsOf(view).filter((set) => setOf(set).host === host);
+    const rows = sets.slice(0, MOST_BARS).flatMap((set) => row(setOf(set).name, [set]));
+    if (rows.length > 1) rows.unshift(...row("All its device sets", sets));
+    return rows.length > 0 ? chart(host || "Unnamed host", "Shares of one average request.", shares(rows)) : [];
+  });
+  return (
+    charts.length > 0 && [
+      columns(charts),
+      view.speeds.ranked.length > 1 && note("Over the same tests as the overall ranking."),
+    ]
+  );
+}
+
+export const time: Section = {
+  id: "time",
+  title: "Where the time goes",
+  build: () =>
+    together(
+      redrawn((view) => finding(verdict(view))),
+      startControl(),
+      redrawn(hostCharts),
+    ),
+};

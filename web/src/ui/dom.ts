@@ -1,0 +1,48 @@
+export type Child = Node | string | false | null | undefined | Child[];
+
+function nodesOf(children: Child[]): (Node | string)[] {
+  return children.flatMap((child) => (Array.isArray(child) ? nodesOf(child) : child || []));
+}
+
+/** Builds an element. Strings become text nodes; nothing on this page is ever parsed as markup. */
+export function h<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Record<string, string> = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...nodesOf(children));
+  return element;
+}
+
+export const fill = (element: Element, ...children: Child[]) => element.replaceChildren(...nodesOf(children));
+
+export const strong = (text: string) => h("strong", {}, text);
+export const note = (...children: Child[]) => h("p", { class: "note" }, children);
+export const finding = (...children: Child[]) => h("p", { class: "finding" }, children);
+export const columns = (...children: Child[]) => h("div", { class: "columns" }, children);
+export const fold = (summary: string, ...children: Child[]) => h("details", {}, h("summary", {}, summary), children);
+
+export function button(label: Child, action: () => void, attributes: Record<string, string> = {}): HTMLButtonElement {
+  const element = h("button", { type: "button", ...attributes }, label);
+  element.addEventListener("click", action);
+  return element;
+}
+
+export function checkbox(change: (checked: boolean) => void, attributes: Record<string, string> = {}) {
+  const element = h("input", { type: "checkbox", ...attributes });
+  element.addEventListener("change", () => change(element.checked));
+  return element;
+}
+
+export function numberInput(change: (text: string) => void, attributes: Record<string, string> = {}) {
+  const element = h("input", { type: "number", min: "0", step: "any", inputmode: "decimal", ...attributes });
+  element.addEventListener("input", () => change(element.value));
+  return element;
+}
+
+/** Leaves alone a field that the reader is typing in. */
+export function showValue(input: HTMLInputElement, value: number | null): void {
+  if (document.activeElement !== input) input.value = value === null ? "" : String(value);
+}

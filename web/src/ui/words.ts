@@ -1,0 +1,54 @@
+import type { Cell, Figure } from "../data/types";
+
+const threeDigits = new Intl.NumberFormat("en-GB", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
+const whole = new Intl.NumberFormat("en-GB", { maximumFractionDigits: 0 });
+
+export const integer = (value: number) => whole.format(value);
+export const number = (value: number) => (value >= 100 || value === 0 ? integer(value) : threeDigits.format(value));
+export const dollars = (value: number) =>
+  `$${value >= 100 || Number.isInteger(value) ? integer(value) : value.toFixed(2)}`;
+export const percent = (share: number) => (share > 0 && share < 0.005 ? "<1%" : `${integer(share * 100)}%`);
+export const count = (n: number, noun: string) => `${integer(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const gibibytes = (bytes: number) => `${Number((bytes / 2 ** 30).toFixed(1))} GiB`;
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function seconds(value: number): string {
+  if (value < 0.9995) return `${number(value * 1000)} ms`;
+  return value < 180 ? `${number(value)} s` : `${number(value / 60)} min`;
+}
+
+/** How much more `ratio` is than one, as "12% faster than" or "2.4 times as fast as". */
+export const faster = (ratio: number) =>
+  ratio < 2 ? `${percent(ratio - 1)} faster than` : `${ratio.toFixed(1)} times as fast as`;
+
+export function interval({ low, high }: Figure, format: (value: number) => string): string {
+  return low === null || high === null ? "" : `${format(low)}–${format(high)}`;
+}
+
+/** "a, b and 4 more". */
+export function some(names: string[], shown = 3, type: Intl.ListFormatType = "conjunction"): string {
+  return new Intl.ListFormat("en-GB", { type }).format(
+    names.length > shown + 1 ? [...names.slice(0, shown), `${names.length - shown} more`] : names,
+  );
+}
+
+export function date(iso: string): string {
+  const time = new Date(iso);
+  return Number.isNaN(time.getTime()) ? iso : time.toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
+}
+
+export function modelName({ model, quant }: Cell): string {
+  return model
+    .toLowerCase()
+    .replace(/fp(16|32)/, "f$1")
+    .includes(quant)
+    ? model
+    : `${model} ${quant}`;
+}
+
+export function loadInWords({ depth, concurrency }: Cell): string[] {
+  return [depth > 0 ? `depth ${integer(depth)}` : "", concurrency > 1 ? `${concurrency} users` : ""].filter(Boolean);
+}
+
+export const workName = (cell: Cell) =>
+  [modelName(cell), cell.prompt, ...loadInWords(cell), cell.settings].filter(Boolean).join(", ");

@@ -1,0 +1,48 @@
+import { distinct } from "./analysis/collections";
+import { byModel } from "./analysis/models";
+import { rank, setOf } from "./analysis/ranking";
+import { byValue } from "./analysis/value";
+import type { Cell, DeviceSet, Measure, Report, Status } from "./data/types";
+import { FILTER_NAMES, FILTERS, positive } from "./state";
+
+/** The report as the reader has filtered it, with the rankings that several sections use. */
+export function viewOf(report: Report, state: URLSearchParams) {
+  const chosen = FILTER_NAMES.filter((name) => state.has(name)).map((name) => ({ name, any: state.getAll(name) }));
+  // A sample is filtered on its own status, which may not be its cell's.
+  const allows = (cell: Cell, status: Status) =>
+    chosen.every(({ name, any }) => any.includes(name === "status" ? status : FILTERS[name].of(cell)));
+  const cells = report.cells.filter((cell) => allows(cell, cell.status));
+
+  const rules = { sharedOnly: state.get("work") !== "all", likeLengths: report.about.like_lengths };
+  const rankings = new Map<Measure, ReturnType<typeof rank>>();
+  const setsBy = (measure: Measure) => {
+    const ranking = rankings.get(measure) ?? rank(cells, ["set"], measure, rules);
+    rankings.set(measure, ranking);
+    return ranking;
+  };
+  const speeds = setsBy("decode_tps");
+  const sets = [...speeds.ranked, ...speeds.unranked].map(setOf);
+  const priceOf = (set: DeviceSet) =>
+    state.has(`price:${set.key}`) ? positive(state.get(`price:${set.key}`)) : set.usd;
+
+  return {
+    report,
+    state,
+    rules,
+    cells,
+    samples: report.samples.filter((sample) => allows(sample.cell, sample.status)),
+    remarks: report.remarks.filter((remark) => allows(remark.cell, remark.status)),
+    filtered: chosen.length > 0,
+    /** Fastest first. */
+    sets,
+    hosts: distinct(sets.map((set) => set.host)),
+    setsBy,
+    speeds,
+    priceOf,
+    values: byValue(speeds, priceOf),
+    models: byModel(cells, sets, rules),
+    usable: positive(state.get("usable")) ?? report.about.usable_tps,
+  };
+}
+
+export type View = ReturnType<typeof viewOf>;

@@ -1,0 +1,67 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { test as base, expect, type Page } from "@playwright/test";
+import { BUILD } from "./paths";
+
+/** A results database, and the real program to read it with. */
+class Results {
+  constructor(
+    private readonly page: Page,
+    readonly folder: string,
+  ) {}
+
+  /** See tests/fakes/example_results. */
+  invent(kind: "lab" | "single" | "awkward"): this {
+    execFileSync(join(BUILD, "tests/fakes/example_results/example_results"), [kind, join(this.folder, "results.db")]);
+    return this;
+  }
+
+  run(...args: string[]) {
+    const options = { cwd: this.folder, encoding: "utf8", stdio: "pipe" } as const;
+    return JSON.parse(execFileSync(join(BUILD, "rigbench"), [...args, "--db", "results.db", "--json"], options));
+  }
+
+  async open(fragment = "", ...flags: string[]) {
+    await this.page.goto(`${pathToFileURL(this.run("report", ...flags).path)}#${fragment}`);
+  }
+}
+
+/** Every test fails on a console error, a dialog, or a request for anything but the file. */
+export const test = base.extend<{ results: Results }>({
+  results: async ({ page }, use, info) => {
+    const trouble: string[] = [];
+    page.on("console", (message) => trouble.push(message.text()));
+    page.on("pageerror", (error) => trouble.push(error.stack ?? error.message));
+    page.on("dialog", (dialog) => trouble.push(dialog.message()));
+    page.on(
+      "request",
+      (request) => (request.isNavigationRequest() && request.url().startsWith("file:")) || trouble.push(request.url()),
+    );
+    mkdirSync(info.outputDir, { recursive: true });
+    await use(new Results(page, info.outputDir));
+    expect(trouble).toEqual([]);
+    await expect(page.locator("main")).not.toContainText(/NaN|undefined|Infinity|∞|\[object|\bnull\b/);
+  },
+});
+
+export const figure = (page: Page, title: string) => page.getByRole("figure", { name: title, exact: true });
+
+/** What each bar of a chart says to a screen reader. */
+export const barsOf = (page: Page, title: string) =>
+  figure(page, title)
+    .locator("rect[aria-label]")
+    .evaluateAll((bars) => bars.map((bar) => bar.ariaLabel ?? ""));
+
+export async function choose(page: Page, filter: string, option: string) {
+  await page.locator("summary", { hasText: filter }).first().click();
+  await page.getByRole("group", { name: filter, exact: true }).getByLabel(option, { exact: true }).click();
+  await page.keyboard.press("Escape");
+}
+
+export async function downloadedCsv(page: Page): Promise<string> {
+  const download = page.waitForEvent("download");
+  await page.getByRole("button", { name: "Download CSV" }).click();
+  return readFileSync(await (await download).path(), "utf8");
+}

@@ -168,6 +168,8 @@ const std::optional<Figure>& figure_of(const CellSummary& summary, Measure measu
   static constexpr std::array metrics{Metric::decode_tps, Metric::prefill_tps, Metric::ttft_s, Metric::total_s,
                                       Metric::total_tps};
   if (measure == Measure::tokens_per_j) return summary.tokens_per_j;
+  // One user's speed is also that of all users.
+  if (measure == Measure::total_tps && summary.cell.axes.concurrency == 1) return summary.figures[Metric::decode_tps];
   return summary.figures[metrics.at(static_cast<std::size_t>(measure))];
 }
 

@@ -35,6 +35,7 @@ Status status_of(const CellSummary& summary) {
 template <typename Pick>
 std::optional<Figure> median_over(const std::vector<Sample>& samples, const Pick& pick) {
   std::vector<double> values;
+  values.reserve(samples.size());
   for (const auto& sample : samples) {
     if (!store::is_ranked(sample.status)) continue;
     if (const std::optional<double> value = pick(sample.metrics)) values.push_back(*value);
@@ -81,8 +82,10 @@ bool CellSummary::too_slow() const {
 std::vector<CellSummary> summarise(const store::Store& store, const store::Filter& filter) {
   Loads loads;
   for (auto& [id, load] : store.loads()) loads[id] = std::make_shared<const store::Load>(std::move(load));
+  auto cells = store.cells(filter);
   std::vector<CellSummary> summaries;
-  for (auto& cell : store.cells(filter)) {
+  summaries.reserve(cells.size());
+  for (auto& cell : cells) {
     auto samples = store.samples(cell.id);
     std::erase_if(samples, [&](const Sample& sample) { return !filter.allows(sample); });
     if (!samples.empty()) summaries.push_back(summarise_cell(std::move(cell), samples, loads));

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <iostream>
+
 #include "analysis/ranking.h"
+#include "analysis/summary_json.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -24,6 +27,15 @@ const analysis::Grouping& grouping_named(const std::string& name) {
     if (grouping.name == lower(name)) return grouping;
   }
   throw InputError(fmt::format("--by: cannot rank by '{}'. {}", name, suggest(name, grouping_names())));
+}
+
+// A cell at a time: as one document in memory, each would take ten kilobytes.
+void print_cells_as_json(const std::vector<analysis::CellSummary>& summaries) {
+  std::cout << fmt::format(R"({{"schema_version": {}, "cells": [)", analysis::kJsonSchemaVersion);
+  for (const auto& summary : summaries) {
+    std::cout << (&summary == summaries.data() ? "" : ", ") << dump_json(analysis::to_json(summary), 2);
+  }
+  std::cout << "]}\n";
 }
 
 class Show : public Command {
@@ -55,7 +67,7 @@ class Show : public Command {
       print_ranking(points, *grouping, all_work_ ? analysis::Scope::all_work : analysis::Scope::shared_work,
                     common.json);
     } else if (common.json) {
-      print_json({{"cells", results_json(summaries)}});
+      print_cells_as_json(summaries);
     } else {
       print_results(summaries);
     }

@@ -94,7 +94,7 @@ class Inventor {
       metrics[Metric::prompt_tokens] = task.tokens_in + depth;
       metrics[Metric::output_tokens] = task.tokens_out;
       metrics[Metric::decode_tps] = task.tokens_out / decode_s;
-      metrics[Metric::total_tps] = users * task.tokens_out / decode_s;
+      if (users > 1) metrics[Metric::total_tps] = users * task.tokens_out / decode_s;
       metrics[Metric::prefill_tps] = (task.tokens_in + depth) / prefill_s;
       metrics[Metric::ttft_s] = metrics[Metric::prefill_s] = prefill_s;
       metrics[Metric::decode_s] = decode_s;

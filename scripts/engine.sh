@@ -82,14 +82,15 @@ provide() {
   echo "$cache/engines/$1/bin/$2"
 }
 
+# rigbench takes the engine whose path sorts last, and an underscore puts GPU builds after the CPU build.
 any_ollama() {
   local name=ollama-$ollama_version build=cpu
   if have ollama; then
     command -v ollama
     return
   fi
-  if have nvidia-smi && nvidia-smi --list-gpus >/dev/null 2>&1; then name+=-cuda build=cuda; fi
-  local release=ollama-$ollama_version-release
+  if have nvidia-smi && nvidia-smi --list-gpus >/dev/null 2>&1; then name+=_cuda build=cuda; fi
+  local release=ollama-${ollama_version}_release
   if [[ -e $cache/engines/$name ]] || [[ ! -e $cache/engines/$release && -n $(find_conda) ]]; then
     # Run as a condition, the install would ignore `set -e` and carry on after an error.
     set +e

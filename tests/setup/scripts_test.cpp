@@ -80,7 +80,7 @@ class OllamaRelease : public Scripts {
 };
 
 TEST_F(OllamaRelease, IsUnpackedOnce) {
-  const fs::path ollama = engines() / "ollama-0.24.0-release/bin/ollama";
+  const fs::path ollama = engines() / "ollama-0.24.0_release/bin/ollama";
   const Finished first = run({"engine.sh", "ollama"});
   ASSERT_EQ(trim(first.output), ollama.string()) << first.errors;
   EXPECT_EQ(run_program({{ollama}}, 60).output, "released\n");
@@ -90,7 +90,7 @@ TEST_F(OllamaRelease, IsUnpackedOnce) {
 
 TEST_F(OllamaRelease, StandsInWhenCondaFails) {
   fake("bin/conda", "exit 1");
-  EXPECT_EQ(trim(run({"engine.sh", "ollama"}).output), (engines() / "ollama-0.24.0-release/bin/ollama").string());
+  EXPECT_EQ(trim(run({"engine.sh", "ollama"}).output), (engines() / "ollama-0.24.0_release/bin/ollama").string());
 }
 
 TEST_F(OllamaRelease, NeedsTheRightChecksum) {
@@ -115,7 +115,7 @@ TEST_F(Scripts, OllamaComesFromPathBeforeCondaAndSuitsTheGpu) {
   EXPECT_EQ(trim(run({"engine.sh", "ollama"}).output), (engines() / "ollama-0.24.0/bin/ollama").string());
   EXPECT_THAT(sandbox.read("asked"), HasSubstr("conda-forge ollama=0.24.0=cpu*"));
   fake("bin/nvidia-smi", "echo GPU 0");
-  EXPECT_EQ(trim(run({"engine.sh", "ollama"}).output), (engines() / "ollama-0.24.0-cuda/bin/ollama").string());
+  EXPECT_EQ(trim(run({"engine.sh", "ollama"}).output), (engines() / "ollama-0.24.0_cuda/bin/ollama").string());
   EXPECT_THAT(sandbox.read("asked"), HasSubstr("ollama=0.24.0=cuda*"));
   const fs::path own = fake("bin/ollama", "");
   EXPECT_EQ(trim(run({"engine.sh", "ollama"}).output), own.string());

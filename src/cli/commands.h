@@ -11,7 +11,9 @@ std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> show_command();
 std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> hardware_command();
+std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> export_command();
+std::unique_ptr<Command> import_command();
 std::unique_ptr<Command> twin_command();
 
 // In the order that help lists them.

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -27,6 +28,9 @@ struct Format {
 constexpr std::array kFormats{
     Format{"csv", exchange::write_csv},
     Format{"json", exchange::write_json},
+    Format{"md", exchange::write_markdown},
+    Format{"xlsx", exchange::write_xlsx},
+    Format{"benchdaddi", exchange::write_benchdaddi},
 };
 
 const Format* format_named(const std::string& name) {
@@ -48,11 +52,12 @@ class Export : public Command {
   Help help() const override {
     return {"export",
             "Write stored results for a spreadsheet, a script or a forum",
-            {"rigbench export -o results.csv", "rigbench export --study last --format json --anonymise"}};
+            {"rigbench export -o results.csv", "rigbench export -o results.xlsx --host r720",
+             "rigbench export --study last --format md --anonymise"}};
   }
 
   void declare(Flags& flags) override {
-    flags.text("--format", "NAME", format_, "csv or json (else by -o's extension, else csv)");
+    flags.text("--format", "NAME", format_, "csv, json, md, xlsx or benchdaddi (else by -o's extension, else csv)");
     flags.text("-o,--output", "FILE", output_, "Write here, not to stdout");
     flags.toggle("--anonymise,--anonymize", anonymise_, "Leave out host and user names, UUIDs, URLs and paths");
     filters_.declare(flags);
@@ -62,6 +67,8 @@ class Export : public Command {
     if (output_ == "-") output_.reset();
     if (output_ == "") throw InputError("-o needs a file name");
     const Format& format = chosen_format(common.json);
+    if (format.name == "xlsx" && !output_ && isatty(STDOUT_FILENO) != 0)
+      throw InputError("a workbook is not text: add -o results.xlsx");
     store::Store store(common.database, store::Store::Access::read);
     std::size_t samples = 0;
     store.transaction([&] {
@@ -74,6 +81,7 @@ class Export : public Command {
         format.write(extract, std::cout);
       }
       samples = extract.samples();
+      for (const auto& text : extract.notes) note(text);
     });
     if (samples == 0) note("No results match.");
     if (output_ && common.json) {

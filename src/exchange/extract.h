@@ -43,6 +43,9 @@ class Extract {
   // How many samples the last pass covered.
   std::size_t samples() const { return samples_; }
 
+  // What a writer wants the user to know.
+  std::vector<std::string> notes;
+
  private:
   template <typename Record>
   Record shared(Record record) {

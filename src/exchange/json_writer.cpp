@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <ostream>
+#include <utility>
 
 #include "analysis/summary_json.h"
 #include "base/json.h"

@@ -1,9 +1,15 @@
 #include <gmock/gmock.h>
 
+#include <random>
+
+#include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "exchange/csv_text.h"
 #include "exchange/scrubber.h"
 #include "exchange/stores.h"
+#include "exchange/writers.h"
+#include "support/paths.h"
 #include "support/sandbox.h"
 
 namespace rigbench::testing {
@@ -64,7 +70,7 @@ TEST_F(Export, NeverOverwritesTheDatabase) {
 TEST_F(Export, AnonymisingLeavesNothingPrivateAndKeepsTheRest) {
   const std::string plain = box.run({"export", "--json"}).output;
   for (const auto& word : kPrivateWords) EXPECT_THAT(plain, HasSubstr(word));
-  for (const std::string format : {"csv", "json"}) {
+  for (const std::string format : {"csv", "json", "md"}) {
     const std::string shared = lower(box.run({"export", "--anonymise", "--format", format}).output);
     EXPECT_THAT(shared, HasSubstr("story"));
     for (const auto& word : kPrivateWords) EXPECT_THAT(shared, Not(HasSubstr(lower(word)))) << format;
@@ -75,6 +81,83 @@ TEST_F(Export, AnonymisingLeavesNothingPrivateAndKeepsTheRest) {
   EXPECT_EQ(document["studies"][0]["spec"]["prices"][document["samples"][0]["devices"].get<std::string>()], 180);
   EXPECT_THAT(document["samples"][3]["reason"], HasSubstr("m.gguf: no memory on host-1 (uuid-1"));
   EXPECT_THAT(document["samples"][3]["reason"], HasSubstr("at 12 tokens/s"));
+}
+
+TEST_F(Export, MarkdownGivesHardwareSettingsIntervalsAndBasis) {
+  const std::string post = box.run({"export", "--format", "md"}).output;
+  for (const auto* part : {"**GPU 0:** Tesla P40", "**CPU:** Xeon E5-2680", "**Engine:** ollama 0.24.0", "ctx=4096",
+                           "| 21.0 | 15.4–28.6 |", "ok, spilled to RAM | synthetic |", "**1 failed** for m.gguf"}) {
+    EXPECT_THAT(post, HasSubstr(part));
+  }
+}
+
+TEST_F(Export, BenchDaddiRowsHoldTheEnginesMeans) {
+  const auto lines = split(box.run({"export", "--format", "benchdaddi", "--anonymise"}).output, '\n');
+  EXPECT_EQ(lines[1], "gpu_uuid-1,m.gguf,prompt1,0.30,0.30,0.30,0.30,23.00");
+  EXPECT_EQ(lines[2], "gpu_uuid-1,m.gguf,prompt2,,,,,");
+}
+
+// Sheet names to rows, as openpyxl reads them. It gives a formula as null.
+Json read_workbook(const std::filesystem::path& path) {
+  const Finished result =
+      run_program({{"/usr/bin/python3", source_folder() / "tests/exchange/read_workbook.py", path}}, 60);
+  EXPECT_EQ(result.exit_code, 0) << result.errors;
+  return Json::parse(result.output);
+}
+
+TEST_F(Export, AWorkbookHasTypedCellsAndNoFormula) {
+  fill_hostile_store(box.database());
+  box.json({"export", "-o", "a.xlsx"});
+  const Json book = read_workbook(box.path("a.xlsx"));
+  const Json& first = book["samples"][1];
+  EXPECT_EQ(first[17], 20);
+  EXPECT_EQ(first[24], nullptr);
+  EXPECT_THAT(first, ::testing::Contains(Json("9007199254740993")));
+  EXPECT_EQ(book["cells"][1][14], 21);
+  for (std::size_t i = 0; i < kHostileNames.size(); ++i) {
+    EXPECT_EQ(book["samples"][5 + i][2], "0");
+    EXPECT_EQ(book["samples"][5 + i][4], printable(kHostileNames[i], true));
+  }
+}
+
+TEST_F(Export, SamplesThatOverflowASheetGoOnInTheNext) {
+  const store::Store store(box.database(), store::Store::Access::read);
+  exchange::Extract extract(store, {}, false);
+  write_file(box.path("a.xlsx"), [&](std::ostream& out) { exchange::write_xlsx_sheets(extract, out, 4); });
+  const Json book = read_workbook(box.path("a.xlsx"));
+  EXPECT_EQ(book["samples"].size(), 4);
+  EXPECT_EQ(book["samples 2"][0], book["samples"][0]);
+  EXPECT_EQ(book["samples 2"][1][11], "failed");
+}
+
+TEST_F(Export, HostileNamesStayText) {
+  fill_hostile_store(box.database());
+  for (const std::string format : {"csv", "json", "md", "benchdaddi"}) {
+    const std::string output = box.run({"export", "--format", format}).output;
+    EXPECT_THAT(output, HasSubstr("SUM(A1)"));
+    EXPECT_EQ(output.find_first_of("\x1b\a\r\t"), std::string::npos) << format;
+    if (format != "json") {
+      EXPECT_THAT(output, Not(::testing::ContainsRegex("[,\n]\"? *[=+@]"))) << format;
+    }
+  }
+  box.json({"export", "-o", "post.md"});
+  const Finished page =
+      run_program({{"cmark-gfm", "--unsafe", "-e", "table", "-e", "autolink", box.path("post.md")}}, 60);
+  EXPECT_THAT(page.output, HasSubstr("<td>&lt;script&gt;alert(1)&lt;/script&gt;</td>"));
+  EXPECT_THAT(page.output, HasSubstr("<td>" + kHostileNames.back() + "</td>"));
+  EXPECT_THAT(page.output, Not(::testing::ContainsRegex("<(a|img|script|code)[ >]")));
+}
+
+TEST(CsvText, TheGuardIsUndoneExactly) {
+  const std::vector<std::string> pieces{"'", "=", "-", "@", "+", " ", "\t", "\r", "\n", "\x1b", "é", "a", "␤"};
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 5000; ++trial) {
+    std::string text;
+    for (auto size = random() % 6; size > 0; --size) text += pieces[random() % pieces.size()];
+    const std::string safe = exchange::guard(text);
+    EXPECT_EQ(exchange::unguard(safe), text);
+    EXPECT_NE(trim(safe).find_first_of("=+-@"), 0) << safe;
+  }
 }
 
 TEST(Scrubber, KnowsPrivateThingsByShapeAndLeavesTheirLookalikes) {

@@ -14,6 +14,7 @@ const std::vector<std::string> kHostileNames{"=cmd|' /C calc'!A0",
                                              "\t=tab",
                                              " =space",
                                              "a;=b",
+                                             "<r><t>rich</t></r>",
                                              "quote\",comma\r\nline",
                                              "\x1b]0;title\x07\x1b[31mred",
                                              "<script>alert(1)</script>",
@@ -48,6 +49,7 @@ void fill_hostile_store(const std::filesystem::path& path) {
   store.transaction([&] {
     const store::Id study = add_study(store);
     for (const auto& name : kHostileNames) {
+      store.add(store::Host{study, name});
       add_cell(store, {.study = study, .axes = {name, "0", "ollama", name, "", name}, .rig = name}, {10});
     }
   });

@@ -1,0 +1,168 @@
+#include "analysis/comparison.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "store/store.h"
+
+namespace rigbench::analysis {
+namespace {
+
+using store::Axes;
+using Cells = std::vector<CellSummary>;
+
+// Decides which cells of the two sides are the same work.
+class Pairing {
+ public:
+  Pairing(const Cells& a, const Cells& b) {
+    // An axis that each side holds constant is what is being compared, so it need not match.
+    for (const auto axis : {&Axes::host, &Axes::devices, &Axes::engine, &Axes::settings}) {
+      const auto constant = [&](const Cells& cells) {
+        return std::ranges::all_of(cells, [&](auto& each) { return each.cell.axes.*axis == cells[0].cell.axes.*axis; });
+      };
+      if (constant(a) && constant(b)) free_axes_.push_back(axis);
+    }
+    for (const Cells* side : {&a, &b}) {
+      for (const auto& summary : *side) {
+        if (!summary.cell.axes.quant.empty()) quants_[summary.cell.axes.model].insert(summary.cell.axes.quant);
+      }
+    }
+  }
+
+  Axes key(Axes axes) const {
+    for (const auto axis : free_axes_) (axes.*axis).clear();
+    // A model that failed to load never told us its quantisation.
+    const auto known = quants_.find(axes.model);
+    if (known != quants_.end() && known->second.size() == 1) axes.quant = *known->second.begin();
+    return axes;
+  }
+
+  // The position of the newest cell for each key.
+  std::map<Axes, std::size_t> newest(const Cells& cells) const {
+    std::map<Axes, std::size_t> positions;
+    for (std::size_t i = 0; i < cells.size(); ++i) positions[key(cells[i].cell.axes)] = i;
+    return positions;
+  }
+
+ private:
+  std::vector<std::string Axes::*> free_axes_;
+  std::map<std::string, std::set<std::string>> quants_;
+};
+
+struct Readings {
+  std::array<std::vector<double>, kComparedMetrics.size()> values;  // Sorted.
+  bool means = false;
+};
+
+Readings readings_of(const store::Store& store, const store::Filter& filter, const CellSummary& summary) {
+  Readings readings;
+  for (const auto& sample : store.samples(summary.cell.id)) {
+    if (!store::is_ranked(sample.status) || !filter.allows(sample)) continue;
+    readings.means = readings.means || sample.mean_of != 1;
+    for (std::size_t i = 0; i < kComparedMetrics.size(); ++i) {
+      if (const auto value = sample.metrics[kComparedMetrics[i]]; value > 0.0) readings.values[i].push_back(*value);
+    }
+  }
+  for (auto& values : readings.values) std::ranges::sort(values);
+  return readings;
+}
+
+void compare_samples(const Readings& a, const Readings& b, SharedCell& cell) {
+  for (std::size_t i = 0; i < kComparedMetrics.size(); ++i) {
+    const auto& before = a.values[i];
+    const auto& after = b.values[i];
+    if (before.empty() || after.empty()) continue;
+    MetricComparison metric{.ratio = ratio_of(before, after),
+                            .at_most = after.back() / before[before.size() >= 3 ? 1 : 0],
+                            .apart = after.back() < before.front()};
+    if (a.means || b.means) {
+      metric.ratio = {{.value = metric.ratio.figure.value}};
+      metric.untested = "imported means";
+    } else if (!metric.ratio.p_value) {
+      metric.untested = "too few samples";
+    }
+    cell.metrics[i] = metric;
+  }
+}
+
+}  // namespace
+
+std::optional<std::size_t> SharedCell::leading() const {
+  if (metrics[0]) return 0;
+  const bool decoded = a.figures[kComparedMetrics[0]] || b.figures[kComparedMetrics[0]];
+  return metrics[1] && !decoded ? std::optional<std::size_t>(1) : std::nullopt;
+}
+
+Verdict SharedCell::verdict() const {
+  const auto broke = [](const CellSummary& from, const CellSummary& to) {
+    if (from.ranked_samples > 0 && to.ranked_samples == 0) return true;
+    return from.ranked_samples == from.samples && 2 * to.ranked_samples < to.samples;
+  };
+  if (broke(a, b)) return Verdict::broke;
+  const auto index = leading();
+  if (!index) return broke(b, a) ? Verdict::fixed : Verdict::no_figures;
+  const Ratio& ratio = metrics[*index]->ratio;
+  if (!ratio.significant()) return Verdict::untested;
+  if (!*ratio.significant()) return Verdict::no_clear_change;
+  return ratio.figure.value > 1 ? Verdict::faster : Verdict::slower;
+}
+
+Comparison compare(const store::Store& store, const store::Filter& a, const store::Filter& b) {
+  const Cells cells_a = summarise(store, a);
+  const Cells cells_b = summarise(store, b);
+  const Pairing pairing(cells_a, cells_b);
+  const auto newest_a = pairing.newest(cells_a);
+  const auto newest_b = pairing.newest(cells_b);
+  Comparison comparison{.superseded = cells_a.size() - newest_a.size() + cells_b.size() - newest_b.size()};
+  Differences differences(store);
+  for (std::size_t i = 0; i < cells_a.size(); ++i) {
+    const Axes key = pairing.key(cells_a[i].cell.axes);
+    if (newest_a.at(key) != i) continue;
+    if (!newest_b.contains(key)) {
+      comparison.only_a.push_back(cells_a[i]);
+      continue;
+    }
+    SharedCell& cell = comparison.cells.emplace_back(SharedCell{cells_a[i], cells_b[newest_b.at(key)]});
+    compare_samples(readings_of(store, a, cell.a), readings_of(store, b, cell.b), cell);
+    differences.add(cell.a, cell.b);
+  }
+  for (const auto& [key, position] : newest_b) {
+    if (!newest_a.contains(key)) comparison.only_b.push_back(cells_b[position]);
+  }
+  for (std::size_t i = 0; i < kComparedMetrics.size(); ++i) {
+    std::vector<Figure> ratios;
+    for (const auto& cell : comparison.cells) {
+      if (cell.metrics[i]) ratios.push_back(cell.metrics[i]->ratio.figure);
+    }
+    comparison.overall[i] = geometric_mean_of(ratios);
+  }
+  comparison.differences = differences.list();
+  return comparison;
+}
+
+Gate gate_of(const SharedCell& cell, double allowed_drop) {
+  if (cell.verdict() == Verdict::broke) return Gate::failed;
+  const auto index = cell.leading();
+  if (!index)
+    return cell.verdict() == Verdict::no_figures && cell.a.ranked_samples > 0 ? Gate::inconclusive : Gate::passed;
+  const MetricComparison& metric = *cell.metrics[*index];
+  // A drop of exactly the limit passes, however it rounds.
+  const double limit = 1 - allowed_drop - 1e-12;
+  if (metric.ratio.figure.value >= limit) return Gate::passed;
+  const bool clear = metric.ratio.significant() == true || metric.apart || metric.at_most < limit;
+  return clear ? Gate::failed : Gate::inconclusive;
+}
+
+Gate gate_of(const Comparison& comparison, double allowed_drop) {
+  // A gate that checked nothing must not open.
+  if (std::ranges::none_of(comparison.cells, [](auto& cell) { return cell.leading().has_value(); }))
+    return Gate::failed;
+  const auto& overall = comparison.overall[0];
+  if (overall && overall->value < 1 - allowed_drop - 1e-12 && overall->high && *overall->high < 1) return Gate::failed;
+  Gate worst = Gate::passed;
+  for (const auto& cell : comparison.cells) worst = std::max(worst, gate_of(cell, allowed_drop));
+  return worst;
+}
+
+}  // namespace rigbench::analysis

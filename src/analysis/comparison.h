@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/differences.h"
+#include "analysis/ratio.h"
+#include "analysis/summary.h"
+
+// Sets two selections of results side by side. docs/exchange.md gives the rules.
+namespace rigbench::analysis {
+
+inline constexpr std::array kComparedMetrics{store::Metric::decode_tps, store::Metric::prefill_tps,
+                                             store::Metric::ttft_s};
+
+struct MetricComparison {
+  Ratio ratio;
+  std::string untested;  // Why there is no p-value.
+  // Every sample of B is at most this share of every sample of A, one stall in A aside.
+  double at_most = 0;
+  bool apart = false;  // Every sample of B is below every sample of A.
+};
+
+enum class Verdict { faster, slower, no_clear_change, untested, broke, fixed, no_figures };
+inline constexpr auto kVerdictNames = std::to_array<std::string_view>(
+    {"faster", "slower", "no clear change", "untested", "broke", "fixed", "no figures"});
+
+struct SharedCell {
+  CellSummary a;
+  CellSummary b;
+  std::array<std::optional<MetricComparison>, kComparedMetrics.size()> metrics;
+
+  // The index of the speed that decides: decode, or prefill for a cell that decodes nothing.
+  std::optional<std::size_t> leading() const;
+  Verdict verdict() const;
+};
+
+struct Comparison {
+  std::vector<SharedCell> cells;
+  std::vector<CellSummary> only_a;
+  std::vector<CellSummary> only_b;
+  std::size_t superseded = 0;  // Cells that a later study of the same side measured again.
+  std::array<std::optional<Figure>, kComparedMetrics.size()> overall;
+  std::vector<Difference> differences;
+};
+
+Comparison compare(const store::Store& store, const store::Filter& a, const store::Filter& b);
+
+enum class Gate { passed, inconclusive, failed };
+inline constexpr auto kGateNames = std::to_array<std::string_view>({"passed", "inconclusive", "failed"});
+
+// Whether B is slower than A by more than `allowed_drop`, a share. Inconclusive: by its ratio yes, but within noise.
+Gate gate_of(const SharedCell& cell, double allowed_drop);
+Gate gate_of(const Comparison& comparison, double allowed_drop);
+
+}  // namespace rigbench::analysis

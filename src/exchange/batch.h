@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "store/store.h"
+
+namespace rigbench::exchange {
+
+// What an import takes for a host, model or device set that nobody named.
+inline constexpr const char* kUnknown = "unknown";
+
+// What the user knows and a file may not say.
+struct ImportOptions {
+  std::optional<std::string> host;
+  std::optional<std::string> model;
+  std::optional<std::string> devices;
+  std::map<std::string, std::string> rigs;  // By device or device set. The key "" stands for a file's only set.
+};
+
+// One file's results, checked and held in memory until every file has been read.
+class Batch {
+ public:
+  Batch(std::string file, ImportOptions options);
+
+  const std::string& file() const { return file_; }
+  const ImportOptions& options() const { return options_; }
+  store::Store& records() { return records_; }
+  std::size_t samples() const { return samples_; }
+
+  // A study without a uid is known by its samples instead.
+  store::Id add(store::Study study);
+  bool has_uid(store::Id study) const { return !without_uid_.contains(study); }
+  void add(store::Host host);
+  // The one study of a file from another tool.
+  store::Id only_study();
+
+  // Finds or adds the cell, with the options applied. `cell.id` keeps apart cells with equal axes.
+  store::Id cell(const store::Cell& cell);
+
+  // A repeat of 0 takes the cell's next. False if the cell has that repeat already.
+  bool add(store::Sample sample, const std::vector<store::Reading>& readings = {});
+
+  // --host replaced a name that the file gave, so its studies are other studies.
+  bool renamed() const { return renamed_; }
+  // The model's name was only a guess, and --model may replace it.
+  std::string model_or_option(const std::string& name);
+  // Notes the options that changed nothing.
+  void finish();
+
+  std::string format;
+  std::vector<std::string> notes;
+
+ private:
+  std::string host_named(const std::string& name);
+  void apply_options(store::Cell& cell);
+
+  std::string file_;
+  ImportOptions options_;
+  store::Store records_;
+  std::size_t samples_ = 0;
+  std::set<store::Id> without_uid_;
+  std::optional<store::Id> only_study_;
+  std::map<std::tuple<store::Id, store::Id, store::Axes, store::Basis>, store::Id> cells_;
+  std::map<store::Id, std::set<int>> repeats_;
+  std::optional<std::string> named_host_;
+  std::set<std::string> device_sets_;
+  std::set<std::string> wanted_;  // The flags for what the file left out.
+  bool renamed_ = false;
+};
+
+}  // namespace rigbench::exchange

@@ -1,0 +1,83 @@
+#include <SQLiteCpp/Backup.h>
+#include <SQLiteCpp/Database.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "exchange/readers.h"
+#include "exchange/scratch_folder.h"
+
+namespace rigbench::exchange {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Opening a store may migrate it and leaves files beside it, so we open a copy.
+void copy_database(const fs::path& path, const fs::path& copy) {
+  if (fs::exists(fs::canonical(path).string() + "-wal")) {
+    // Its newest samples are in that log, and a run may be adding more.
+    SQLite::Database original(path.string(), SQLite::OPEN_READONLY, 60'000);
+    SQLite::Database target(copy.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+    SQLite::Backup(target, original).executeStep();
+  } else {
+    fs::copy_file(path, copy);
+    fs::permissions(copy, fs::perms::owner_write, fs::perm_options::add);
+  }
+}
+
+void copy_records(const store::Store& from, Batch& batch) {
+  using Ids = std::map<store::Id, store::Id>;
+  const auto find = [&](const Ids& ids, store::Id id) {
+    if (!ids.contains(id)) throw InputError(batch.file() + ": damaged: a record points to one that is missing");
+    return ids.at(id);
+  };
+  Ids studies;
+  for (const auto& study : from.studies()) {
+    const store::Id id = studies[study.id] = batch.add(study);
+    for (auto host : from.hosts(study.id)) {
+      host.study = id;
+      batch.add(host);
+    }
+    for (const auto& prompt : from.prompts(study.id)) batch.records().add(id, prompt);
+  }
+  Ids loads;
+  for (auto& [id, load] : from.loads()) {
+    load.study = find(studies, load.study);
+    loads[id] = batch.records().add(load);
+  }
+  Ids cells;
+  for (auto& cell : from.cells()) {
+    cell.study = find(studies, cell.study);
+    cells[cell.id] = batch.cell(cell);
+  }
+  from.each_sample({}, [&](const store::Cell& /*cell*/, store::Sample sample) {
+    if (std::ranges::any_of(sample.metrics.all,
+                            [](auto value) { return value && (*value < 0 || std::isinf(*value)); })) {
+      throw InputError(fmt::format("{}: damaged: sample {} has an impossible value", batch.file(), sample.id));
+    }
+    sample.cell = find(cells, sample.cell);
+    if (sample.load) sample.load = find(loads, *sample.load);
+    batch.add(sample, from.readings(sample.id));
+  });
+}
+
+}  // namespace
+
+void read_database(const fs::path& path, Batch& batch) {
+  const ScratchFolder scratch;
+  const fs::path copy = scratch.path() / "copy.db";
+  try {
+    copy_database(path, copy);
+    store::Store from(copy, store::Store::Access::read);
+    from.transaction([&] { copy_records(from, batch); });
+  } catch (const SQLite::Exception& error) {
+    throw InputError(fmt::format("{}: {}", batch.file(), error.what()));
+  } catch (const InputError& error) {
+    throw InputError(replace_all(error.what(), copy.string(), batch.file()));
+  }
+}
+
+}  // namespace rigbench::exchange

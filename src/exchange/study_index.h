@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/store.h"
+
+namespace rigbench::exchange {
+
+// Equal for the same reading, whichever way it was spelt or saved.
+std::uint64_t fingerprint(const store::Cell& cell, const store::Sample& sample);
+
+// What a store already holds of a study that is being imported.
+struct Match {
+  std::string uid;  // For the study, if it is new.
+  std::optional<store::Id> study;
+  bool other_form = false;           // One of the two is the other, anonymised.
+  std::vector<std::uint64_t> known;  // Sorted fingerprints, for a study that is known by its samples.
+};
+
+// Recognises the studies of a store: by uid, or else by their samples.
+class StudyIndex {
+ public:
+  explicit StudyIndex(const store::Store& store);
+
+  Match by_uid(const std::string& uid) const;
+  // A file is an earlier import if either holds all the samples of the other: it was cut down, or it has grown.
+  Match by_samples(const store::Store& holder, const store::Study& study);
+
+  // Takes in the studies that were added or extended.
+  void refresh(const std::vector<store::Study>& changed);
+
+ private:
+  const store::Store& store_;
+  std::map<store::Id, store::Study> studies_;
+  std::map<std::string, store::Id> uids_;
+  std::map<std::string, store::Id> anonymous_uids_;
+  std::map<store::Id, std::vector<std::uint64_t>> fingerprints_;
+};
+
+}  // namespace rigbench::exchange

@@ -91,4 +91,7 @@ std::unique_ptr<Engine> make_ollama(Client client, Setup setup);
 std::unique_ptr<Engine> make_llama_server(Client client, Setup setup);
 std::unique_ptr<Engine> make_openai(Client client, Setup setup);
 
+// For an Ollama that is addressed as OpenAI.
+bool is_twin_in_ollama(const Client& client, const std::string& tag);
+
 }  // namespace rigbench::engine

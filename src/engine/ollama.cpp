@@ -21,6 +21,14 @@ bool same_tag(const std::string& listed, const std::string& typed) {
   return lower(listed) == lower(typed) || lower(listed) == lower(typed) + ":latest";
 }
 
+Exchange show(const Client& client, const std::string& tag) {
+  return client.send({.method = "POST", .path = "/api/show", .json = dump_json({{"model", tag}})});
+}
+
+bool shows_twin(const Json& shown) {
+  return json_at(shown, "/model_info").contains(model::gguf::kTwinKey);
+}
+
 class Ollama : public Engine {
  public:
   Ollama(Client client, Setup setup) : Engine(std::move(client), std::move(setup)) {
@@ -30,11 +38,11 @@ class Ollama : public Engine {
   void prepare(Progress& progress) override {
     facts_.version = text_at(client_.get("/api/version"), "/version");
     if (!setup_.files.empty()) import_files(progress);
-    Exchange shown = show();
+    Exchange shown = show(client_, setup_.model);
     // A proxy may lack /api/show; the list of models then tells whether to pull.
     if (shown.status == 404 && listed_in("/api/tags").is_null()) {
       pull(progress);
-      shown = show();
+      shown = show(client_, setup_.model);
     }
     read_details(parse_json(shown.body));
     facts_.model_bytes = number_at(listed_in("/api/tags"), "/size");
@@ -110,17 +118,13 @@ class Ollama : public Engine {
     return result;
   }
 
-  Exchange show() const {
-    return client_.send({.method = "POST", .path = "/api/show", .json = dump_json({{"model", setup_.model}})});
-  }
-
   void read_details(const Json& shown) {
     if (const auto host = text_at(shown, "/remote_host"); host && !host->empty()) {
       throw EngineError(fmt::format("this is a cloud model: it runs at {}, not on this server's hardware", *host));
     }
     const auto quant = text_at(shown, "/details/quantization_level");
     if (quant && !quant->empty() && *quant != "unknown") facts_.quant = model::canonical_quant(*quant);
-    facts_.is_twin = setup_.is_twin || json_at(shown, "/model_info").contains(model::gguf::kTwinKey);
+    facts_.is_twin = setup_.is_twin || shows_twin(shown);
   }
 
   Json listed_in(const std::string& path) const {
@@ -199,6 +203,10 @@ class Ollama : public Engine {
 };
 
 }  // namespace
+
+bool is_twin_in_ollama(const Client& client, const std::string& tag) {
+  return shows_twin(parse_json(show(client, tag).body));
+}
 
 std::unique_ptr<Engine> make_ollama(Client client, Setup setup) {
   return std::make_unique<Ollama>(std::move(client), std::move(setup));

@@ -5,6 +5,8 @@
 namespace rigbench::engine {
 namespace {
 
+constexpr const char* kOllamaVersion = "/api/version";
+
 class OpenAi : public Engine {
  public:
   OpenAi(Client client, Setup setup) : Engine(std::move(client), std::move(setup)) {}
@@ -13,8 +15,10 @@ class OpenAi : public Engine {
     facts_.is_twin = setup_.is_twin;
     // The protocol has no version. These routes are vLLM's, Ollama's and llama-server's.
     for (const auto& [path, key] :
-         {std::pair{"/version", "/version"}, {"/api/version", "/version"}, {"/props", "/build_info"}}) {
-      if (!facts_.version) facts_.version = text_at(client_.get(path), key);
+         {std::pair{"/version", "/version"}, {kOllamaVersion, "/version"}, {"/props", "/build_info"}}) {
+      if (facts_.version) break;
+      facts_.version = text_at(client_.get(path), key);
+      if (facts_.version && path == kOllamaVersion) facts_.is_twin = is_twin_in_ollama(client_, setup_.model);
     }
   }
 

@@ -74,13 +74,11 @@ Probe probe(const std::string& url, std::optional<Kind> kind, const std::optiona
       return found;
     }
   }
-  if (!kind || kind == Kind::llama_server) {
-    const Json props = prober.get("/props", kind.has_value());
-    if (!json_at(props, "/default_generation_settings").is_null() || text_at(props, "/build_info") || kind) {
-      found.kind = Kind::llama_server;
-      if (text_at(props, "/role") != "router") found.model_path = text_at(props, "/model_path");
-    }
-  }
+  // A llama-server has one model, also when it is addressed as OpenAI.
+  const Json props = prober.get("/props", kind == Kind::llama_server);
+  const bool has_props = !json_at(props, "/default_generation_settings").is_null() || text_at(props, "/build_info");
+  found.kind = kind.value_or(has_props ? Kind::llama_server : Kind::openai);
+  if (text_at(props, "/role") != "router") found.model_path = text_at(props, "/model_path");
   if (found.kind == Kind::openai && !found.endpoint.key) found.endpoint.key = key_in("OPENAI_API_KEY");
   const Json models = prober.get("/v1/models", true);
   if (!kind && found.kind == Kind::openai && !json_at(models, "/data").is_array()) {

@@ -20,7 +20,7 @@ std::string PromptWriter::write(const std::string& prompt, int depth) {
   const auto words = model::single_token_words();
   std::minstd_rand random(counter_);
   for (int i = 0; i < depth; ++i) text.append(" ").append(words[random() % words.size()]);
-  return text.append(depth > 0 ? "\n\n" : " ").append(prompt);
+  return text.append("\n\n").append(prompt);
 }
 
 }  // namespace rigbench::measure

@@ -8,6 +8,7 @@
 #include "base/interrupt.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "launch/ollama_store.h"
 #include "measure/session.h"
 
 namespace rigbench::measure {
@@ -118,23 +119,33 @@ class Runner {
     return std::nullopt;
   }
 
+  // A tag that does not spell out its size may be installed.
+  std::optional<double> bytes_of(const study::Group& group) const {
+    const study::ModelSource& model = plan_.models[group.model];
+    if (model.bytes || !workshop_.site.is_local) return model.bytes;
+    std::error_code missing;
+    const auto size = std::filesystem::file_size(launch::ollama_weights(model.name).value_or(""), missing);
+    return missing ? std::nullopt : std::optional(static_cast<double>(size));
+  }
+
   // Only the lightest load counts: a model that is slow for sixteen users may be fine for one.
   void remember_if_slow(const study::Group& group, const std::vector<OpenCell>& cells) {
-    const auto bytes = plan_.models[group.model].bytes();
-    if (!plan_.spec.skip_below_tps || !bytes) return;
+    const auto bytes = plan_.spec.skip_below_tps ? bytes_of(group) : std::nullopt;
+    if (!bytes) return;
     std::optional<double> best;
     for (const auto& cell : cells) {
       if (cell.record.axes.concurrency == std::ranges::min(plan_.spec.concurrency))
         best = std::max(best, cell.rule.median_tps());
     }
-    if (best && *best < *plan_.spec.skip_below_tps) {
-      slow_.try_emplace({group.devices, group.variant}, Slow{*bytes, plan_.models[group.model].name, *best});
-    }
+    if (!best || best >= plan_.spec.skip_below_tps) return;
+    const Slow slow{*bytes, plan_.models[group.model].name, *best};
+    Slow& smallest = slow_.try_emplace({group.devices, group.variant}, slow).first->second;
+    if (slow.bytes < smallest.bytes) smallest = slow;
   }
 
   std::optional<std::string> reason_to_skip(const study::Group& group) const {
     const auto slow = slow_.find({group.devices, group.variant});
-    if (slow == slow_.end() || !(plan_.models[group.model].bytes() > slow->second.bytes)) return std::nullopt;
+    if (slow == slow_.end() || !(bytes_of(group) > slow->second.bytes)) return std::nullopt;
     return fmt::format("the smaller {} ran at {} tokens/s on this set, under --skip-below {}", slow->second.model,
                        format_number(slow->second.tps), plan_.spec.skip_below_tps.value_or(0));
   }
@@ -143,7 +154,7 @@ class Runner {
   const study::Plan& plan_;
   Journal& journal_;
   std::mt19937 random_{std::random_device()()};
-  // By device set and variant. Models come smallest first, so the first slow one is the smallest.
+  // The smallest slow model, by device set and variant.
   std::map<std::pair<std::string, std::size_t>, Slow> slow_;
 };
 

@@ -34,11 +34,11 @@ double bits_a_weight(const std::string& quant) {
 
 }  // namespace
 
-std::optional<double> ModelSource::bytes() const {
-  if (twin) return static_cast<double>(model::twin_bytes(*twin));
-  if (file) return static_cast<double>(file->file_bytes);
-  const auto parameters = parameters_in(name);
-  return parameters ? std::optional(*parameters * bits_a_weight(quant) / 8) : std::nullopt;
+std::optional<double> size_of(const ModelSource& source) {
+  if (source.twin) return static_cast<double>(model::twin_bytes(*source.twin));
+  if (source.file) return static_cast<double>(source.file->file_bytes);
+  const auto parameters = parameters_in(source.name);
+  return parameters ? std::optional(*parameters * bits_a_weight(source.quant) / 8) : std::nullopt;
 }
 
 ModelSource find_model(const std::string& text, bool names_only) {

@@ -14,13 +14,14 @@ struct ModelSource {
   std::string quant;
   std::optional<model::Twin> twin;
   std::optional<model::GgufHeader> file;
+  std::optional<double> bytes;  // From size_of, in a study that compares sizes.
 
   bool is_tag() const { return !twin && !file; }
   bool is_synthetic() const { return twin || (file && file->is_twin); }
-
-  // Exact for a twin or file; for a tag, an estimate from a name such as "8b-instruct-q4_0".
-  std::optional<double> bytes() const;
 };
+
+// Exact for a twin or file; for a tag, an estimate from a name such as "8b-instruct-q4_0".
+std::optional<double> size_of(const ModelSource& source);
 
 // With `names_only`, the server picks its own files, so text that looks like one is only its name for a model.
 // Throws InputError for an unknown twin, or a missing or damaged file.

@@ -94,7 +94,8 @@ std::vector<ModelSource> models_of(const Spec& spec) {
   }
   // A slow model can only spare the time of larger ones that come after it.
   if (spec.skip_below_tps) {
-    std::ranges::stable_sort(models, {}, [](const ModelSource& model) { return model.bytes().value_or(HUGE_VAL); });
+    for (auto& model : models) model.bytes = size_of(model);
+    std::ranges::stable_sort(models, {}, [](const ModelSource& model) { return model.bytes.value_or(HUGE_VAL); });
   }
   return models;
 }

@@ -1,0 +1,5 @@
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+add_executable(fake_engine main.cpp generation.cpp)
+target_link_libraries(fake_engine PRIVATE rigbench_core PkgConfig::httplib OpenSSL::SSL)
+set_target_properties(fake_engine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(test_support fake_engine)

@@ -1,0 +1,162 @@
+#include "support/engines.h"
+
+#include <gtest/gtest.h>
+
+#include <csignal>
+#include <map>
+
+#include "support/runs.h"
+#include "support/waiting.h"
+
+namespace rigbench::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+class RealEngine : public ::testing::Test {
+ protected:
+  RealEngine() {
+    sandbox_.json(words("twin smollm2-135m --layers 2 -o tiny.gguf"));
+    sandbox_.write("one.txt", "Explain in detail how bread is made, from the wheat field to the table.\n");
+  }
+
+  // One thread keeps a test from stalling when something else takes a core.
+  static std::vector<std::string> arguments(const fs::path& engine, const std::string& flags) {
+    return words("run --threads 1 --prompts one.txt " + flags, {"--engine-path", engine});
+  }
+
+  static void expect_measured(const Json& cell, int tokens) {
+    SCOPED_TRACE(cell.dump());
+    EXPECT_EQ(cell["ranked_samples"], cell["samples"]);
+    EXPECT_EQ(value_of(cell["output_tokens"]), tokens);
+    for (const char* figure : {"decode_tps", "engine_decode_tps", "prefill_tps", "ttft_s", "total_s"}) {
+      EXPECT_GT(value_of(cell[figure]), 0) << figure;
+    }
+  }
+
+  // A server of the user's own, on a port that it picks. Gives its URL.
+  std::string serve(std::vector<std::string> command, const std::string& port_follows) {
+    sandbox_.environment["OLLAMA_HOST"] = "127.0.0.1:0";
+    sandbox_.environment["OLLAMA_NO_CLOUD"] = "1";
+    server_.emplace(Program{std::move(command), sandbox_.environment, sandbox_.path(), true});
+    EXPECT_TRUE(eventually([&] { return contains(server_->output(), port_follows); })) << server_->output();
+    const std::string log = server_->output();
+    return "http://127.0.0.1:" + std::to_string(std::stoi(log.substr(log.find(port_follows) + port_follows.size())));
+  }
+
+  Sandbox sandbox_;
+  std::optional<Process> server_;
+};
+
+TEST_F(RealEngine, BothMeasureATwinAndCountItsPromptAlike) {
+  const std::string flags = "--model twin:smollm2-135m:q4_0 --runs 2 --max-tokens 8";
+  const Json ollama = sandbox_.json(arguments(ollama_path(), flags))["cells"][0];
+  const Json llama = sandbox_.json(arguments(llama_server_path(), flags))["cells"][0];
+  for (const Json& cell : {ollama, llama}) {
+    expect_measured(cell, 8);
+    EXPECT_EQ(cell["basis"], "synthetic");
+    EXPECT_EQ(cell["effective"]["ctx"], 4096);
+    EXPECT_EQ(cell["ram_share"], 1);
+    EXPECT_GT(value_of(cell["load_s"]), 0);
+  }
+  EXPECT_EQ(ollama["engine_version"], "0.24.0");
+  EXPECT_EQ(ollama["prompt_tokens"], llama["prompt_tokens"]);
+  EXPECT_EQ(value_of(llama["cached_tokens"]), 0);
+  EXPECT_EQ(llama["effective"]["flash_attention"], "on");
+  EXPECT_TRUE(processes_of(sandbox_).empty());
+  EXPECT_TRUE(fs::is_empty(sandbox_.path(".cache/rigbench/scratch")));
+  EXPECT_FALSE(fs::exists(sandbox_.path(".ollama")));
+}
+
+TEST_F(RealEngine, OlderOllamasMeasureAndNeverPassACutPrompt) {
+  for (const std::string version : {"0.12.6", "0.6.8"}) {
+    const Json cell =
+        sandbox_.json(arguments(ollama_path(version), "--model tiny.gguf --runs 1 --max-tokens 16"))["cells"][0];
+    expect_measured(cell, 16);
+    EXPECT_EQ(cell["engine_version"], version);
+    const Json cut = sandbox_.json(
+        arguments(ollama_path(version), "--model tiny.gguf --runs 1 --max-tokens 4 --ctx 256 --depth 600"),
+        1)["cells"][0];
+    EXPECT_EQ(cut["status"], version == "0.6.8" ? "invalid" : "failed") << cut["remarks"];
+  }
+}
+
+TEST_F(RealEngine, DepthIsExactConcurrencyIsParallelAndTooLongAPromptIsRefused) {
+  const auto modified = fs::last_write_time(sandbox_.path("tiny.gguf"));
+  for (const fs::path& engine : {ollama_path(), llama_server_path()}) {
+    const Json cells = sandbox_.json(
+        arguments(engine, "--model tiny.gguf --runs 1 --max-tokens 48 --ctx 512 --depth 0 200 900 --concurrency 3"),
+        1)["cells"];
+    expect_measured(cells[1], 48);
+    EXPECT_NEAR(value_of(cells[1]["prompt_tokens"]) - value_of(cells[0]["prompt_tokens"]), 200, 0);
+    EXPECT_FALSE(contains(cells[0]["remarks"].dump(), "queueing"));
+    EXPECT_HAS(cells[2]["remarks"].dump(), "larger --ctx");
+  }
+  EXPECT_EQ(fs::last_write_time(sandbox_.path("tiny.gguf")), modified);
+}
+
+TEST_F(RealEngine, ATrainedModelIsMeasuredFromTheUsersStoreWhichStaysAsItWas) {
+  const auto listing = [] {
+    std::map<fs::path, fs::file_time_type> files;
+    for (const auto& entry : fs::recursive_directory_iterator(real_model_store()))
+      files[entry.path()] = entry.last_write_time();
+    return files;
+  };
+  const auto before = listing();
+  sandbox_.environment["OLLAMA_MODELS"] = real_model_store();
+  const Json cell = sandbox_.json(
+      arguments(ollama_path(), "--model smollm2:135m-instruct-q8_0 --runs 2 --max-tokens 32"))["cells"][0];
+  expect_measured(cell, 32);
+  EXPECT_EQ(cell["basis"], "measured");
+  EXPECT_EQ(cell["quant"], "q8_0");
+  EXPECT_HAS(lower(cell["example_reply"].get<std::string>()), "bread");
+  expect_measured(sandbox_.json(arguments(llama_server_path(),
+                                          "--model smollm2:135m-instruct-q8_0 --runs 1 --max-tokens 4"))["cells"][0],
+                  4);
+  EXPECT_EQ(listing(), before);
+}
+
+TEST_F(RealEngine, OllamasRunnerOutlivesNeitherUsNorItsServer) {
+  for (const bool kill_server_too : {false, true}) {
+    Process run(sandbox_.command(arguments(ollama_path(), "--model tiny.gguf --runs 100000 --max-tokens 64")));
+    ASSERT_TRUE(eventually([&] { return contains(run.errors(), "#1"); })) << run.errors();
+    auto engines = processes_of(sandbox_);
+    std::erase_if(engines, [](const auto& process) { return process.second != "ollama"; });
+    ASSERT_EQ(engines.size(), 2U);
+    kill(run.pid(), SIGSTOP);
+    if (kill_server_too) kill(getpgid(engines[0].first), SIGKILL);
+    kill(run.pid(), SIGKILL);
+    EXPECT_TRUE(eventually([&] { return processes_of(sandbox_).empty(); }, 20));
+  }
+}
+
+TEST_F(RealEngine, AnAttachedOllamaIsLeftWithoutOurModel) {
+  const std::string url = serve({ollama_path(), "serve"}, "Listening on 127.0.0.1:");
+  const Json cell = sandbox_.json(
+      words("run --model tiny.gguf --threads 1 --runs 1 --max-tokens 8 --prompts one.txt --url " + url))["cells"][0];
+  expect_measured(cell, 8);
+  EXPECT_EQ(cell["devices"], "server");
+  EXPECT_EQ(cell["gpu_count"], 0);
+  for (const auto& entry : fs::recursive_directory_iterator(sandbox_.path(".ollama/models"))) {
+    EXPECT_FALSE(entry.is_regular_file()) << entry.path();
+  }
+}
+
+TEST_F(RealEngine, AnAttachedLlamaServerIsMeasuredNativelyAndAsOpenAi) {
+  const std::string url = serve(words(llama_server_path().string() + " -m " + sandbox_.path("tiny.gguf").string() +
+                                      " -t 1 -np 1 -c 512 --port 0"),
+                                "listening on http://127.0.0.1:");
+  const std::string line = "run --runs 1 --max-tokens 16 --prompts one.txt --url " + url;
+  const Json native = sandbox_.json(words(line))["cells"][0];
+  expect_measured(native, 16);
+  EXPECT_EQ(native["engine"], "llama-server");
+  EXPECT_EQ(native["model"], "tiny.gguf");
+  EXPECT_EQ(native["basis"], "synthetic");
+  const Json openai = sandbox_.json(words(line + "/v1 --engine openai"))["cells"][0];
+  expect_measured(openai, 16);
+  EXPECT_EQ(openai["basis"], "synthetic");
+  EXPECT_HAS(sandbox_.run(words(line + " --model other.gguf")).errors, "runs only tiny.gguf");
+}
+
+}  // namespace
+}  // namespace rigbench::testing

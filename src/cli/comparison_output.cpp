@@ -153,7 +153,11 @@ std::string gate_sentence(const Comparison& comparison, double allowed_drop) {
   };
   const std::string of_all = fmt::format("of {} shared cells", comparison.cells.size());
   const Gate gate = gate_of(comparison, allowed_drop);
-  if (gate == Gate::passed) return fmt::format("Gate passed: no shared cell is more than {} slower.", limit);
+  if (gate == Gate::passed) {
+    const std::size_t missing = comparison.only_a.size();
+    return fmt::format("Gate passed: no shared cell is more than {} slower.{}", limit,
+                       missing > 0 ? fmt::format(" B did not run {} of A's cells.", missing) : "");
+  }
   if (gate == Gate::inconclusive) {
     return fmt::format("Gate inconclusive: in {} {} the samples cannot settle whether B is {} slower. Take more runs.",
                        cells_that(gate), of_all, limit);

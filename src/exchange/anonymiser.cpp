@@ -90,6 +90,9 @@ Json Anonymiser::scrub_json(const Json& value, const std::string& key) {
   if (is_private(key)) return nullptr;
   if (value.is_string()) {
     const auto& content = value.get_ref<const std::string&>();
+    // These come from short fixed lists, which a host called "vm" must not change.
+    if (key_is(key, {"virtualisation", "container", "vendor", "architecture", "launch"}) && content.size() < 16)
+      return value;
     if (is_path(key, content)) return scrubber_.scrub_path(content);
     return scrubber_.scrub(content, key == "name" || key == "rig" ? Scrubber::Case::exact : Scrubber::Case::any);
   }

@@ -122,7 +122,7 @@ void each_row_under(const Header& header, const Columns& columns, Row& row, cons
   row.line = header.line;
   take_header(row, header.names, columns);
   each_line(row.source.text, [&](std::string_view line, std::size_t number) {
-    if (number <= header.line) return true;
+    if (number <= header.line || (!parser.open() && trim(line) == "```")) return true;
     if (!parser.open()) {
       row.line = number;
       bytes = 0;

@@ -27,8 +27,8 @@ std::string setting(const BenchTest& test, const std::string& name) {
 // Empty if the file does not say. Old builds have a column for each backend.
 std::optional<bool> has_gpu_backend(const BenchTest& test) {
   if (const std::string backends = setting(test, "backends"); !backends.empty()) {
-    return std::ranges::any_of(split(backends, ','), [](const std::string& name) {
-      return trim(name) != "CPU" && trim(name) != "BLAS" && trim(name) != "RPC";
+    return std::ranges::any_of(split(lower(backends), ','), [](const std::string& name) {
+      return trim(name) != "cpu" && trim(name) != "blas" && trim(name) != "rpc";
     });
   }
   if (!test.setup.contains("cuda")) return std::nullopt;

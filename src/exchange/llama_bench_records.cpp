@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "exchange/csv_rows.h"
 #include "exchange/json_rows.h"
@@ -15,9 +16,18 @@ constexpr auto kNotSetup = std::to_array<std::string_view>(
     {"", "model_filename", "model_type", "model_size", "model_n_params", "n_prompt", "n_gen", "n_depth", "test_time",
      "avg_ns", "stddev_ns", "avg_ts", "stddev_ts", "samples_ns", "samples_ts"});
 
+// One spelling, whether JSON, CSV or a spreadsheet wrote it.
+std::string setting_in(const Row& row, const std::string& name) {
+  const std::string text(trim(row.text(name)));
+  if (lower(text) == "true" || lower(text) == "false") return lower(text) == "true" ? "1" : "0";
+  return text.ends_with(".0") && to_number(text) ? text.substr(0, text.size() - 2) : text;
+}
+
 BenchTest test_in(const Row& row) {
   for (const auto* name : {"n_prompt", "n_gen"}) row.required(name);
   if (!row.has("avg_ts")) row.required("avg_ts");
+  // A row of totals has numbers, but no model.
+  if (row.has("model_filename") && row.text("model_type").empty()) row.required("model_filename");
   BenchTest test{.model_file = row.text("model_filename"),
                  .model_type = row.text("model_type"),
                  .model_bytes = row.count("model_size"),
@@ -27,12 +37,13 @@ BenchTest test_in(const Row& row) {
                  .started_at = row.text_if_any("test_time")};
   if (test.prompt_tokens + test.output_tokens == 0) row.fail("n_prompt and n_gen are both 0, so nothing was measured");
   for (const auto& name : row.names) {
-    if (std::ranges::count(kNotSetup, name) == 0) test.setup[name] = trim(row.text(name));
+    if (std::ranges::count(kNotSetup, name) == 0) test.setup[name] = setting_in(row, name);
   }
   const double mean = row.number("avg_ts").value_or(0);
   if (const std::string& list = row.text("samples_ts"); list.starts_with('[') && mean > 0) {
     for (const auto& speed : split(std::string_view(list).substr(1, list.size() - 2), ',')) {
-      if (!trim(speed).empty()) test.speeds.push_back(row.number_in(speed, "samples_ts"));
+      if (!trim(speed).empty())
+        test.speeds.push_back(row.number_in(replace_all(std::string(trim(speed)), "\"", ""), "samples_ts"));
     }
   }
   test.is_mean = test.speeds.empty();

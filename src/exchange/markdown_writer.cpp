@@ -169,17 +169,22 @@ void write_table(std::ostream& out, const Cells& cells, bool several_engines) {
 }
 
 void write_remarks(std::ostream& out, const Cells& cells) {
-  std::size_t count = 0;
+  // Failures first, as they matter most when the list is cut.
+  std::map<std::tuple<store::Status, std::string, std::string>, int, std::greater<>> counts;
   for (const auto* summary : cells) {
-    const store::Axes& axes = summary->cell.axes;
-    for (const auto& remark : summary->remarks) {
-      if (++count > kRemarksShown) continue;
-      out << fmt::format("{}- **{} {}** for {} on {}, {}: {}\n", count == 1 ? "\n" : "", remark.samples,
-                         name_of(remark.status), escaped(axes.model), escaped(axes.devices), escaped(axes.prompt),
-                         escaped(remark.reason));
-    }
+    const std::string where = summary->cell.axes.model + " on " + summary->cell.axes.devices;
+    for (const auto& remark : summary->remarks) counts[{remark.status, where, remark.reason}] += remark.samples;
   }
-  if (count > kRemarksShown) out << fmt::format("- and {} more\n", count - kRemarksShown);
+  if (!counts.empty()) out << '\n';
+  std::size_t shown = 0;
+  for (const auto& [remark, samples] : counts) {
+    if (shown++ == kRemarksShown) {
+      out << fmt::format("- and {} more\n", counts.size() - kRemarksShown);
+      break;
+    }
+    const auto& [status, where, reason] = remark;
+    out << fmt::format("- **{} {}** for {}: {}\n", samples, name_of(status), escaped(where), escaped(reason));
+  }
 }
 
 }  // namespace

@@ -67,13 +67,18 @@ store::Load load_in(const Row& row, Id study) {
   return load;
 }
 
+// A spreadsheet rounds a long seed to 9.01E+15, and it is then no longer known.
+std::optional<std::int64_t> seed_in(const Row& row) {
+  const std::string_view text = row.text("seed");
+  return to_integer(text.ends_with(".0") ? text.substr(0, text.size() - 2) : text);
+}
+
 store::Sample sample_in(const Row& row) {
   store::Sample sample{.repeat = row.integer("repeat").value_or(0),
                        .status = choice(row, "status", store::kStatusNames, store::Status::ok),
                        .reason = row.text("reason"),
                        .started_at = row.text_if_any("started_at"),
-                       // A spreadsheet rounds a long seed, which is then no longer known.
-                       .seed = to_integer(row.text("seed")),
+                       .seed = seed_in(row),
                        .mean_of = row.has("mean_of") ? row.integer("mean_of", 1) : 1};
   for (std::size_t i = 0; i < store::kMetricNames.size(); ++i) {
     const std::string_view name = store::kMetricNames[i];
@@ -185,7 +190,8 @@ bool read_own_csv(const Source& source, Batch& batch) {
 }
 
 bool read_own_json(const Source& source, Batch& batch) {
-  if (!trim(source.text).starts_with('{') || !contains(source.text, "\"schema_version\"")) return false;
+  if (!contains(source.text, "\"schema_version\"")) return false;
+  if (!trim(source.text).starts_with('{') && !contains(source.text, "\"study_uid\"")) return false;
   Rebuilder rebuilder(batch);
   // Tools such as jq reorder keys, so samples wait for a second pass, and details for their studies.
   std::vector<std::pair<std::string, Row>> details;

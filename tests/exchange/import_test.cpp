@@ -75,7 +75,8 @@ TEST_F(Import, TheSameDataAddsNothingHoweverItWasSaved) {
         replace_all(clean, "1250.75", "\"1,250.75\""), replace_all(clean, ",", "\t"), replace_all(clean, ",", " , "),
         "My \"R720\" results,,\n\n" + replace_all(clean, "\n", "\n,,,\n\n"),
         replace_all(clean, "tokens_per_second", " Tokens per Second"), replace_all(clean, "\n", ",note\n"),
-        replace_all(clean, ",,,,,", ""), replace_all(clean, "\ngpu_cpu", "\n" + kHeader + "gpu_cpu"),
+        replace_all(clean, ",,,,,", ""), "```csv\n" + clean + "```\n",
+        replace_all(clean, "\ngpu_cpu", "\n" + kHeader + "gpu_cpu"),
         "tokens_per_second,gpu_ids,model_name,prompt_num,total_duration,load_duration,prompt_eval_duration,"
         "response_eval_duration\n41.5,gpu_0,8b-instruct-q4_0,prompt1,12.4,0.03,0.11,12.25" +
             std::string()}) {
@@ -102,6 +103,7 @@ TEST_F(Import, ABadFileIsNamedWithItsLineAndNothingIsStored) {
       {kHeader + "Total,m,prompt1,1,1,1,1,9", ":2: gpu_ids: expected a set"},
       {replace_all(kHeader, "tokens_per_second", "tps"), ":1: the header has no column 'tokens_per_second'"},
       {kHeader, ": it holds no results"},
+      {"model_filename,n_prompt,n_gen,avg_ts\nm,0,8,5\n,0,8,5", ":3: model_filename is empty"},
       {"hello", ": its format is not one"},
       {text_of("llama_bench.json").substr(0, 1500), "this is not valid JSON"},
       {R"({"schema_version": 99, "samples": []})", "newer version"},
@@ -140,6 +142,12 @@ TEST_F(Import, EachLlamaBenchFormatOfARunGivesTheSameCellsAndMeans) {
   EXPECT_EQ(both_phases["depth"], 32);
   EXPECT_EQ(both_phases["decode_tps"], nullptr);
   EXPECT_NEAR(both_phases["total_s"]["value"], 24 / 149.01, 1e-9);
+}
+
+TEST_F(Import, ASettingIsTheSameHoweverASpreadsheetSpeltIt) {
+  added({box.write("a.csv", "backends,flash_attn,n_prompt,n_gen,avg_ts\nblas,TRUE,0,8,5\nblas,1.0,0,8.0,6\n")});
+  ASSERT_EQ(cells().size(), 1);
+  EXPECT_EQ(cells()[0]["devices"], "cpu");
 }
 
 TEST_F(Import, LlamaBenchSaysWhichGpusRan) {
@@ -227,6 +235,7 @@ TEST_F(Import, OurOwnFormatsLoseNothing) {
   EXPECT_THAT(box.run({"import", "a.csv", "--host", "one"}).errors, HasSubstr("--host would merge its hosts"));
   box.json({"export", "--study", "1", "-o", "first.json"});
   EXPECT_EQ(added({"first.json", "--host", "tower"}), 0);
+  EXPECT_EQ(added({box.write("post.txt", "Mine:\n```json\n" + box.read("first.json") + "```\n")}), 0);
   EXPECT_EQ(added({"first.json", "--host", "other"}), 4);
   EXPECT_EQ(added({"first.json", "--host", "other"}), 0);
 }

@@ -1,5 +1,7 @@
 # Designated initialisers leave optional members out on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+# When optimising, GCC takes the value inside a checked std::optional for an uninitialised one.
+add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-Wno-maybe-uninitialized>)
 if(RIGBENCH_WERROR)
   add_compile_options(-Werror)
 endif()

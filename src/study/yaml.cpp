@@ -141,6 +141,8 @@ std::string hint_for(const std::string& text, int line) {
   std::string content;
   for (int i = 0; i < line; ++i) std::getline(lines, content);
   if (contains(content.substr(0, content.find_first_not_of(" \t")), "\t")) return "Indent with spaces, not tabs.";
+  if (content.starts_with("```")) return "Remove the Markdown fence.";
+  if (contains(text, "\u00A0")) return "The file holds a no-break space, as pasted from a web page; type a plain one.";
   return "Check the indentation and brackets, and put text that holds ': ' in quotes.";
 }
 

@@ -18,6 +18,7 @@ target_include_directories(rigbench_core PUBLIC src)
 target_link_libraries(rigbench_core PUBLIC rigbench_dependencies)
 set_source_files_properties(src/base/version.cpp PROPERTIES COMPILE_DEFINITIONS RIGBENCH_VERSION="${PROJECT_VERSION}")
 
+include(cmake/Data.cmake)
 include(cmake/Web.cmake)
 
 add_executable(rigbench src/main.cpp)

@@ -48,6 +48,10 @@ fs::path cache_folder() {
   return xdg_folder("XDG_CACHE_HOME", ".cache");
 }
 
+fs::path config_folder() {
+  return xdg_folder("XDG_CONFIG_HOME", ".config");
+}
+
 std::optional<fs::path> find_program(const std::string& name) {
   for (const auto& folder : split(environment_variable("PATH").value_or(""), ':')) {
     const fs::path candidate = fs::path(folder) / name;

@@ -19,6 +19,7 @@ std::filesystem::path home_folder();
 // rigbench's folders under the XDG base directories. They may not exist yet.
 std::filesystem::path data_folder();
 std::filesystem::path cache_folder();
+std::filesystem::path config_folder();
 
 // The executable file of that name on PATH.
 std::optional<std::filesystem::path> find_program(const std::string& name);

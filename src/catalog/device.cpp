@@ -1,0 +1,127 @@
+#include "catalog/device.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "catalog/table.h"
+
+namespace rigbench::catalog {
+namespace {
+
+constexpr auto kKindNames = std::to_array<std::string_view>({"gpu", "unified", "cpu", "tpu"});
+constexpr auto kVendorNames = std::to_array<std::string_view>({"NVIDIA", "AMD", "Intel", "Apple", "Google", "other"});
+constexpr std::size_t kLongestName = 80;
+constexpr int kMostChips = 64;
+
+Kind kind_of(const Record& record) {
+  const std::string text = lower(record.text("kind"));
+  if (text.empty()) {
+    record.fail(fmt::format("'{}' is not a name in the catalog, and a new device needs a kind: {}", record.text("name"),
+                            fmt::join(kKindNames, ", ")));
+  }
+  const auto* found = std::ranges::find(kKindNames, text);
+  if (found == kKindNames.end()) {
+    record.fail(fmt::format("kind: expected one of {}, not '{}'", fmt::join(kKindNames, ", "), shorten(text, 60)));
+  }
+  return static_cast<Kind>(found - kKindNames.begin());
+}
+
+Vendor vendor_of(const Record& record) {
+  const std::string text = lower(record.text("vendor"));
+  const auto* found = std::ranges::find(kVendorNames, text, lower);
+  return found == kVendorNames.end() ? Vendor::other : static_cast<Vendor>(found - kVendorNames.begin());
+}
+
+std::optional<double> scaled(const Record& record, std::string_view column, double unit) {
+  const auto value = record.positive(column);
+  if (value && (*value < 0.1 || *value > 1e6)) {
+    record.fail(fmt::format("{}: expected a number from 0.1 to 1000000, not {}", column, *value));
+  }
+  return value ? std::optional(*value * unit) : std::nullopt;
+}
+
+Device device_of(const Record& record) {
+  const std::string name = record.required("name");
+  if (name.size() > kLongestName) record.fail(fmt::format("name: longer than the limit of {} bytes", kLongestName));
+  Device device{.name = name,
+                .vendor = vendor_of(record),
+                .kind = kind_of(record),
+                .architecture = record.text_if_any("architecture"),
+                .compute_capability = capability_in(record, "compute_capability"),
+                .chips_per_board = record.integer("chips", 1).value_or(1),
+                .memory_bytes = scaled(record, "memory_gb", kGiB),
+                .memory_type = record.text_if_any("memory_type"),
+                .bandwidth_bytes_per_s = scaled(record, "bandwidth_gbs", 1e9),
+                .fp16_tflops = record.positive("fp16_tflops"),
+                .fp16_tensor_tflops = record.positive("fp16_tensor_tflops"),
+                .fp32_tflops = record.positive("fp32_tflops"),
+                .fp64_tflops = record.positive("fp64_tflops"),
+                .tensor_cores = record.integer("tensor_cores"),
+                .cores = record.integer("cores", 1),
+                .power_w = record.positive("board_power_w"),
+                .pcie_generation = record.integer("pcie_generation", 1),
+                .pcie_lanes = record.integer("pcie_lanes", 1),
+                .slots = record.integer("slots", 1),
+                .power_connectors = record.text_if_any("power_connectors"),
+                .cooling = record.text_if_any("cooling"),
+                .display_outputs = record.flag("display_outputs"),
+                .nvlink = record.flag("nvlink"),
+                .released = record.integer("released"),
+                .launch_usd = record.count("launch_usd"),
+                .note = record.text_if_any("note"),
+                .sources = record.sources(),
+                .as_of = record.date("as_of")};
+  if (device.chips_per_board > kMostChips) record.fail(fmt::format("chips: more than the limit of {}", kMostChips));
+  if (const auto names = record.text_if_any("driver_names")) device.driver_names = split(*names, '/');
+  return device;
+}
+
+}  // namespace
+
+std::string_view name_of(Kind kind) {
+  return kKindNames.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view name_of(Vendor vendor) {
+  return kVendorNames.at(static_cast<std::size_t>(vendor));
+}
+
+const std::vector<Device>& devices() {
+  static const std::vector<Device> all = [] {
+    std::vector<Device> read;
+    each_record({"devices", {"name"}}, [&](const Record& record) { read.push_back(device_of(record)); });
+    return read;
+  }();
+  return all;
+}
+
+const Device* device_named(std::string_view name) {
+  const auto found = std::ranges::find(devices(), name, &Device::name);
+  return found == devices().end() ? nullptr : &*found;
+}
+
+std::optional<int> parse_capability(std::string_view text) {
+  const auto value = to_number(replace_all(std::string(text), ",", "."));
+  if (!value || *value < 1 || *value >= 30) return std::nullopt;
+  return static_cast<int>(std::lround(*value * 10));
+}
+
+std::optional<int> capability_in(const Record& record, std::string_view column) {
+  const std::string text = record.text(column);
+  const auto capability = parse_capability(text);
+  if (!capability && !text.empty()) {
+    record.fail(fmt::format("{}: expected a number such as 8.6, not '{}'", column, shorten(text, 60)));
+  }
+  return capability;
+}
+
+std::string format_capability(int capability) {
+  return fmt::format("{}.{}", capability / 10, capability % 10);
+}
+
+}  // namespace rigbench::catalog

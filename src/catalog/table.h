@@ -1,0 +1,67 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "exchange/row.h"
+
+// The tables of data/, compiled in, with the user's files of the same names laid over them.
+namespace rigbench::catalog {
+
+struct Table {
+  std::string_view name;              // "devices" for devices.csv.
+  std::vector<std::string_view> key;  // The columns that identify a row. Case and spaces do not count.
+  bool appends = false;               // The user's rows are all new ones, and keys may repeat.
+};
+
+// A built-in row, a user's row, or one over the other: each cell that the user filled in wins.
+// Bad values throw an InputError with the file, line and column.
+class Record {
+ public:
+  Record(const exchange::Row* built_in, const exchange::Row* user) : built_in_(built_in), user_(user) {}
+
+  // Empty for an empty cell, a dash or a missing column.
+  std::string text(std::string_view column) const;
+  std::optional<std::string> text_if_any(std::string_view column) const;
+  std::string required(std::string_view column) const;
+
+  // Never negative. In a count, a mark before three digits can only separate thousands.
+  std::optional<double> number(std::string_view column) const { return row_of(column).number(column); }
+  std::optional<double> count(std::string_view column) const { return row_of(column).count(column); }
+  std::optional<int> integer(std::string_view column, int least = 0) const {
+    return row_of(column).integer(column, least);
+  }
+  // For figures that zero would make nonsense of.
+  std::optional<double> positive(std::string_view column) const;
+  // Yes or no, true or false, 1 or 0.
+  std::optional<bool> flag(std::string_view column) const;
+  // YYYY-MM or YYYY-MM-DD, which sort as text.
+  std::optional<std::string> date(std::string_view column) const;
+
+  bool is_built_in() const { return built_in_ != nullptr; }
+  // The user's file, if it added or changed this row.
+  std::optional<std::string> user_file() const;
+  // The ids in the built-in row's `source` column, then the user's file.
+  std::vector<std::string> sources() const;
+
+  [[noreturn]] void fail(std::string_view cause) const;
+
+ private:
+  const exchange::Row& row_of(std::string_view column) const;
+
+  const exchange::Row* built_in_;
+  const exchange::Row* user_;
+};
+
+// $RIGBENCH_CATALOG, else rigbench's XDG config folder.
+std::filesystem::path user_folder();
+
+// Visits the built-in rows in order, then those that the user added. A record lasts only for the call.
+// Each call parses the table again, so keep what you make of it in a static.
+void each_record(const Table& table, const std::function<void(const Record&)>& visit);
+
+}  // namespace rigbench::catalog

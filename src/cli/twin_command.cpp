@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "model/shapes.h"
 #include "model/twin.h"
+#include "model/twin_layout.h"
 
 namespace rigbench::cli {
 namespace {
@@ -39,22 +39,21 @@ class Twin : public Command {
   Help help() const override {
     return {"twin",
             "Write a GGUF with a real model's shapes and random weights",
-            {"rigbench twin llama-3.1-8b", "rigbench twin llama-3.1-70b --quant q8_0 --layers 4 -o slice.gguf"}};
+            {"rigbench twin llama-3.1-8b", "rigbench twin llama-3.1-70b --quant q4_K_M --layers 4 -o slice.gguf"}};
   }
 
   void declare(Flags& flags) override {
-    std::vector<std::string> names;
-    for (const model::Shape& shape : model::twin_shapes()) names.emplace_back(shape.name);
-    flags.required("name", "NAME", name_, join(names, ", "));
-    flags.text("--quant", "QUANT", quant_, "q4_0 (the default), q8_0 or f16");
+    flags.required("name", "NAME", name_, "A Llama, Qwen, Mistral or gpt-oss model of the catalog, such as qwen3-8b");
+    flags.text("--quant", "QUANT", quant_, "One of " + join(model::twin_quants(), ", ") + " (default: q4_0)");
     flags.text("--layers", "N", layers_, "Write a slice with only this many layers");
     flags.text("-o,--output", "FILE", output_, "Where to write it (default: twin-NAME-QUANT.gguf)");
   }
 
   int run(const Common& common) override {
-    const auto all_layers = static_cast<int>(model::find_shape(name_).layers);
+    const model::Twin whole = model::find_twin(name_, quant_.value_or("q4_0"));
+    const auto all_layers = static_cast<int>(model::twin_model(whole).shape.layers);
     const int layers = layers_ ? integer_between(*layers_, 1, all_layers, "--layers") : all_layers;
-    const model::Twin twin = model::find_twin(name_, quant_.value_or("q4_0"), layers);
+    const model::Twin twin = model::find_twin(whole.name, whole.quant, layers);
     const std::string file = output_.value_or(default_file(twin));
     if (file.empty() || file == "-" || file == "/dev/stdout") throw InputError("--output needs a file name");
 

@@ -13,7 +13,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "engine/probe.h"
-#include "launch/ollama_store.h"
+#include "model/ollama_store.h"
 
 namespace rigbench::launch {
 namespace fs = std::filesystem;
@@ -59,7 +59,7 @@ class ProcessServer : public Server {
  private:
   void choose_store(const engine::Setup& setup, const fs::path& scratch, Environment& environment) {
     if (setup.files.empty()) {
-      environment["OLLAMA_MODELS"] = ollama_store_for(setup.model);
+      environment["OLLAMA_MODELS"] = model::ollama_store_for(setup.model);
       return;
     }
     const fs::path store = scratch / "models";

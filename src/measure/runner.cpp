@@ -8,8 +8,8 @@
 #include "base/interrupt.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "launch/ollama_store.h"
 #include "measure/session.h"
+#include "model/ollama_store.h"
 
 namespace rigbench::measure {
 namespace {
@@ -124,7 +124,7 @@ class Runner {
     const study::ModelSource& model = plan_.models[group.model];
     if (model.bytes || !workshop_.site.is_local) return model.bytes;
     std::error_code missing;
-    const auto size = std::filesystem::file_size(launch::ollama_weights(model.name).value_or(""), missing);
+    const auto size = std::filesystem::file_size(model::ollama_weights(model.name).value_or(""), missing);
     return missing ? std::nullopt : std::optional(static_cast<double>(size));
   }
 

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "hardware/monitor.h"
 #include "launch/container.h"
-#include "launch/ollama_store.h"
+#include "model/ollama_store.h"
 #include "study/device_set.h"
 
 namespace rigbench::measure {
@@ -160,7 +160,7 @@ void check_feasible(const study::Plan& plan, const Site& site) {
   // With Ollama in the study, a missing tag may yet be pulled.
   if (std::ranges::count(spec.engines, Kind::ollama) > 0) return;
   for (const auto& model : plan.models) {
-    if (model.is_tag() && !launch::ollama_weights(model.name)) {
+    if (model.is_tag() && !model::ollama_weights(model.name)) {
       throw InputError(fmt::format(
           "'{}' is neither a GGUF file nor in Ollama's store. llama-server needs one or the other.", model.name));
     }

@@ -4,7 +4,7 @@
 
 #include "base/digest.h"
 #include "launch/container.h"
-#include "launch/ollama_store.h"
+#include "model/ollama_store.h"
 
 namespace rigbench::measure {
 namespace fs = std::filesystem;
@@ -35,7 +35,7 @@ std::vector<engine::ModelFile> Workshop::files_for(const study::ModelSource& mod
   } else if (model.file) {
     paths = model.file->parts;
   } else if (kind == engine::Kind::llama_server && !site.attached) {
-    const auto weights = launch::ollama_weights(model.name);
+    const auto weights = model::ollama_weights(model.name);
     if (!weights) throw engine::EngineError("llama-server needs a GGUF file, and Ollama's store lacks this tag");
     paths = {*weights};
   }

@@ -1,17 +1,66 @@
 #include "model/gguf_format.h"
 
+#include <array>
 #include <initializer_list>
+#include <stdexcept>
 #include <utility>
 
 namespace rigbench::model::gguf {
 namespace {
 
-const std::initializer_list<std::pair<std::uint32_t, Block>> kBlocks{
-    {0, {1, 4}},      {1, {1, 2}},      {2, {32, 18}},    {3, {32, 20}},    {6, {32, 22}},
-    {7, {32, 24}},    {8, {32, 34}},    {10, {256, 84}},  {11, {256, 110}}, {12, {256, 144}},
-    {13, {256, 176}}, {14, {256, 210}}, {16, {256, 66}},  {17, {256, 74}},  {18, {256, 98}},
-    {19, {256, 50}},  {20, {32, 18}},   {21, {256, 110}}, {22, {256, 82}},  {23, {256, 136}},
-    {29, {256, 56}},  {30, {1, 2}},     {34, {256, 54}},  {35, {256, 66}},  {39, {32, 17}}};
+struct TypeFacts {
+  std::string_view name;
+  Block block;
+};
+
+// Indexed by type. The gaps are types that ggml has withdrawn.
+constexpr auto kTypes = std::to_array<TypeFacts>({{"f32", {1, 4}},
+                                                  {"f16", {1, 2}},
+                                                  {"q4_0", {32, 18}},
+                                                  {"q4_1", {32, 20}},
+                                                  {},
+                                                  {},
+                                                  {"q5_0", {32, 22}},
+                                                  {"q5_1", {32, 24}},
+                                                  {"q8_0", {32, 34}},
+                                                  {"q8_1", {32, 36}},
+                                                  {"q2_k", {256, 84}},
+                                                  {"q3_k", {256, 110}},
+                                                  {"q4_k", {256, 144}},
+                                                  {"q5_k", {256, 176}},
+                                                  {"q6_k", {256, 210}},
+                                                  {"q8_k", {256, 292}},
+                                                  {"iq2_xxs", {256, 66}},
+                                                  {"iq2_xs", {256, 74}},
+                                                  {"iq3_xxs", {256, 98}},
+                                                  {"iq1_s", {256, 50}},
+                                                  {"iq4_nl", {32, 18}},
+                                                  {"iq3_s", {256, 110}},
+                                                  {"iq2_s", {256, 82}},
+                                                  {"iq4_xs", {256, 136}},
+                                                  {"i8", {1, 1}},
+                                                  {"i16", {1, 2}},
+                                                  {"i32", {1, 4}},
+                                                  {"i64", {1, 8}},
+                                                  {"f64", {1, 8}},
+                                                  {"iq1_m", {256, 56}},
+                                                  {"bf16", {1, 2}},
+                                                  {},
+                                                  {},
+                                                  {},
+                                                  {"tq1_0", {256, 54}},
+                                                  {"tq2_0", {256, 66}},
+                                                  {},
+                                                  {},
+                                                  {},
+                                                  {"mxfp4", {32, 17}},
+                                                  {"nvfp4", {64, 36}},
+                                                  {"q1_0", {128, 18}}});
+
+const TypeFacts* facts_of(TensorType type) {
+  const auto index = static_cast<std::size_t>(type);
+  return index < kTypes.size() && !kTypes[index].name.empty() ? &kTypes[index] : nullptr;
+}
 
 const std::initializer_list<std::pair<std::uint32_t, std::string_view>> kFileTypes{
     {0, "f32"},     {1, "f16"},     {2, "q4_0"},     {3, "q4_1"},    {7, "q8_0"},    {8, "q5_0"},    {9, "q5_1"},
@@ -23,10 +72,19 @@ const std::initializer_list<std::pair<std::uint32_t, std::string_view>> kFileTyp
 }  // namespace
 
 std::optional<Block> block_of(TensorType type) {
-  for (const auto& [number, block] : kBlocks) {
-    if (TensorType{number} == type) return block;
-  }
-  return std::nullopt;
+  const TypeFacts* facts = facts_of(type);
+  return facts ? std::optional(facts->block) : std::nullopt;
+}
+
+std::string_view name_of(TensorType type) {
+  const TypeFacts* facts = facts_of(type);
+  return facts ? facts->name : "unknown";
+}
+
+std::uint64_t Tensor::row_bytes() const {
+  const auto block = block_of(type);
+  if (!block || columns % block->weights != 0) throw std::logic_error(name + " does not divide into blocks");
+  return columns / block->weights * block->bytes;
 }
 
 std::optional<std::string_view> quant_of_file_type(std::uint64_t file_type) {

@@ -13,7 +13,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "model/gguf_format.h"
+#include "model/shapes.h"
 
 namespace rigbench::model {
 namespace fs = std::filesystem;
@@ -24,9 +24,12 @@ using gguf::ValueType;
 // Real headers reach about 10 MiB, 100 keys and 2,000 tensors.
 constexpr std::uint64_t kMaxHeaderBytes = std::uint64_t{128} << 20U;
 constexpr std::uint64_t kMaxKeys = 16384;
-constexpr std::uint64_t kMaxTensors = 262144;
+constexpr std::uint64_t kMaxTensors = 65536;
 constexpr std::uint64_t kMaxNameBytes = 1024;
 constexpr std::uint32_t kMaxDimensions = 4;
+constexpr int kMaxParts = 4096;
+// Longer lists, such as the tokenizer's, are skipped, and so is every list once this many numbers are kept.
+constexpr std::uint64_t kMaxKeptNumbers = 65536;
 
 // Reads a header in order, and never past the end of the file or the limit.
 class Cursor {
@@ -97,13 +100,15 @@ class Cursor {
 // What is kept of one file's metadata.
 struct Part {
   std::optional<std::string> architecture;
-  std::map<std::string, std::uint64_t> numbers;  // Whole, and not negative.
+  std::map<std::string, std::vector<std::uint64_t>> numbers;
+  std::uint64_t kept_numbers = 0;
+  std::vector<gguf::Tensor> tensors;
   bool is_twin = false;
   std::uint64_t bytes = 0;
 
   std::optional<std::uint64_t> number(const std::string& key) const {
     const auto found = numbers.find(key);
-    return found == numbers.end() ? std::nullopt : std::optional(found->second);
+    return found == numbers.end() ? std::nullopt : std::optional(found->second.front());
   }
 
   std::optional<int> count(const std::string& key) const {
@@ -123,46 +128,69 @@ void skip_values(Cursor& in, ValueType type, std::uint64_t count) {
 }
 
 template <typename Number>
-void keep_number(Cursor& in, const std::string& key, Part& part) {
-  const auto value = in.number<Number>();
-  if (std::in_range<std::uint64_t>(value)) part.numbers[key] = static_cast<std::uint64_t>(value);
+void keep_numbers(Cursor& in, const std::string& key, std::uint64_t count, Part& part) {
+  std::vector<std::uint64_t> values;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const auto value = in.number<Number>();
+    if (std::in_range<std::uint64_t>(value)) values.push_back(static_cast<std::uint64_t>(value));
+  }
+  part.kept_numbers += count;
+  if (count > 0 && values.size() == count) part.numbers[key] = std::move(values);
 }
 
 void read_key(Cursor& in, Part& part) {
   const std::string key = in.name();
   if (key == gguf::kTwinKey) part.is_twin = true;
-  const auto type = in.number<ValueType>();
+  auto type = in.number<ValueType>();
+  if (type == ValueType::string && key == "general.architecture") {
+    part.architecture = printable(in.name());
+    return;
+  }
+  std::uint64_t count = 1;
+  if (type == ValueType::array) {
+    type = in.number<ValueType>();
+    count = in.number<std::uint64_t>();
+    if (count > kMaxLayers || part.kept_numbers > kMaxKeptNumbers) return skip_values(in, type, count);
+  }
   switch (type) {
+    case ValueType::u8:
+    case ValueType::boolean:
+      return keep_numbers<std::uint8_t>(in, key, count, part);
     case ValueType::u16:
-      return keep_number<std::uint16_t>(in, key, part);
+      return keep_numbers<std::uint16_t>(in, key, count, part);
     case ValueType::u32:
-      return keep_number<std::uint32_t>(in, key, part);
+      return keep_numbers<std::uint32_t>(in, key, count, part);
     case ValueType::i32:
-      return keep_number<std::int32_t>(in, key, part);
+      return keep_numbers<std::int32_t>(in, key, count, part);
     case ValueType::u64:
-      return keep_number<std::uint64_t>(in, key, part);
+      return keep_numbers<std::uint64_t>(in, key, count, part);
     case ValueType::i64:
-      return keep_number<std::int64_t>(in, key, part);
-    case ValueType::array: {
-      const auto item_type = in.number<ValueType>();
-      return skip_values(in, item_type, in.number<std::uint64_t>());
-    }
+      return keep_numbers<std::int64_t>(in, key, count, part);
     default:
-      if (type != ValueType::string || key != "general.architecture") return skip_values(in, type, 1);
-      part.architecture = printable(in.name());
+      return skip_values(in, type, count);
   }
 }
 
-// Where the tensor's data ends, counted from the start of all data. A double, as damaged sizes would overflow.
-double read_tensor_end(Cursor& in) {
-  in.name();
+// Gives where the tensor's data ends, counted from the start of all data. A double, as damaged sizes would overflow.
+double read_tensor(Cursor& in, gguf::Tensor& tensor) {
+  tensor.name = in.name();
   const auto dimensions = in.number<std::uint32_t>();
   if (dimensions > kMaxDimensions) in.damaged(fmt::format("a tensor has {} dimensions", dimensions));
+  std::array<std::uint64_t, kMaxDimensions> sizes{1, 1, 1, 1};
   double weights = 1;
-  for (std::uint32_t i = 0; i < dimensions; ++i) weights *= static_cast<double>(in.number<std::uint64_t>());
-  const auto block = gguf::block_of(in.number<gguf::TensorType>());
+  for (std::uint32_t i = 0; i < dimensions; ++i) {
+    sizes[i] = in.number<std::uint64_t>();
+    weights *= static_cast<double>(sizes[i]);
+  }
+  tensor.columns = sizes[0];
+  tensor.rows = sizes[1];
+  tensor.matrices = sizes[2] * sizes[3];
+  tensor.type = in.number<gguf::TensorType>();
   const auto offset = static_cast<double>(in.number<std::uint64_t>());
-  return block ? offset + weights / block->weights * block->bytes : offset;
+  const auto block = gguf::block_of(tensor.type);
+  if (!block) return offset;
+  if (tensor.columns % block->weights != 0) in.damaged("a tensor's rows are not whole blocks of its type");
+  return offset + weights / block->weights * block->bytes;
 }
 
 void read_signature(Cursor& in) {
@@ -177,12 +205,14 @@ void read_signature(Cursor& in) {
   }
 }
 
-Part read_part(const fs::path& path) {
+Part read_part(const fs::path& path, std::uint64_t earlier_tensors) {
   Cursor in(path);
   read_signature(in);
   const auto tensors = in.number<std::uint64_t>();
   const auto keys = in.number<std::uint64_t>();
-  if (tensors > kMaxTensors) in.damaged(fmt::format("it claims {} tensors; the limit is {}", tensors, kMaxTensors));
+  if (tensors > kMaxTensors - earlier_tensors) {
+    in.damaged(fmt::format("it claims {} tensors; the limit is {} for a whole model", tensors, kMaxTensors));
+  }
   if (keys > kMaxKeys) in.damaged(fmt::format("it claims {} keys; the limit is {}", keys, kMaxKeys));
 
   Part part{.bytes = in.size()};
@@ -191,7 +221,7 @@ Part read_part(const fs::path& path) {
   if (!std::has_single_bit(alignment)) in.damaged("general.alignment is not a power of two");
 
   double end = 0;
-  for (std::uint64_t i = 0; i < tensors; ++i) end = std::max(end, read_tensor_end(in));
+  for (std::uint64_t i = 0; i < tensors; ++i) end = std::max(end, read_tensor(in, part.tensors.emplace_back()));
   end += static_cast<double>(gguf::aligned(in.position(), alignment));
   if (tensors > 0 && end > static_cast<double>(in.size())) {
     in.fail(fmt::format("the file is cut short: it has {} of {:.0f} bytes. Download it again.", in.size(), end));
@@ -203,6 +233,9 @@ Part read_part(const fs::path& path) {
 std::vector<fs::path> part_paths(const fs::path& path, const Part& part) {
   const int count = part.count("split.count").value_or(1);
   if (count == 1) return {path};
+  if (count > kMaxParts) {
+    throw InputError(fmt::format("{}: it claims {} parts; the limit is {}", path.string(), count, kMaxParts));
+  }
   const auto suffix = [count](std::uint64_t index) { return fmt::format("-{:05}-of-{:05}.gguf", index + 1, count); };
   const std::uint64_t index = part.number("split.no").value_or(0);
   std::string stem = path.string();
@@ -227,17 +260,23 @@ std::vector<fs::path> part_paths(const fs::path& path, const Part& part) {
 }  // namespace
 
 GgufHeader read_gguf_header(const fs::path& path) {
-  const Part first = read_part(path);
+  Part first = read_part(path, 0);
   GgufHeader header{.architecture = first.architecture,
                     .is_twin = first.is_twin,
                     .parts = part_paths(path, first),
-                    .file_bytes = first.bytes};
+                    .file_bytes = first.bytes,
+                    .tensors = std::move(first.tensors)};
   if (const auto file_type = first.number("general.file_type")) header.quant = gguf::quant_of_file_type(*file_type);
   if (first.architecture) {
     header.layers = first.count(*first.architecture + ".block_count");
     header.trained_context = first.count(*first.architecture + ".context_length");
   }
-  for (std::size_t i = 1; i < header.parts.size(); ++i) header.file_bytes += read_part(header.parts[i]).bytes;
+  for (std::size_t i = 1; i < header.parts.size(); ++i) {
+    Part part = read_part(header.parts[i], header.tensors.size());
+    header.file_bytes += part.bytes;
+    std::move(part.tensors.begin(), part.tensors.end(), std::back_inserter(header.tensors));
+  }
+  header.numbers = std::move(first.numbers);
   return header;
 }
 

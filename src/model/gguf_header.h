@@ -2,9 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "model/gguf_format.h"
 
 namespace rigbench::model {
 
@@ -17,9 +20,12 @@ struct GgufHeader {
   bool is_twin = false;                      // Written by `rigbench twin`.
   std::vector<std::filesystem::path> parts;  // The file itself, or every file of a split model.
   std::uint64_t file_bytes = 0;              // Of all parts.
+  std::vector<gguf::Tensor> tensors;         // Of all parts.
+  // Every key that holds whole numbers, none negative: one, or one for each layer.
+  std::map<std::string, std::vector<std::uint64_t>> numbers;
 };
 
-// Reads the metadata alone, in bounded memory. Throws InputError that names the file and the cause.
+// Reads the header alone, in bounded memory. Throws InputError that names the file and the cause.
 GgufHeader read_gguf_header(const std::filesystem::path& path);
 
 }  // namespace rigbench::model

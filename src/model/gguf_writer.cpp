@@ -1,6 +1,5 @@
 #include "model/gguf_writer.h"
 
-#include <stdexcept>
 #include <type_traits>
 
 namespace rigbench::model::gguf {
@@ -18,12 +17,6 @@ void put(std::string& out, std::string_view text) {
 }
 
 }  // namespace
-
-std::uint64_t Tensor::row_bytes() const {
-  const auto block = block_of(type);
-  if (!block || columns % block->weights != 0) throw std::logic_error(name + " does not divide into blocks");
-  return columns / block->weights * block->bytes;
-}
 
 void HeaderWriter::start(std::string_view key, ValueType type) {
   put(metadata_, key);
@@ -75,9 +68,11 @@ std::string HeaderWriter::finish(std::span<const Tensor> tensors) const {
   std::uint64_t offset = 0;
   for (const Tensor& tensor : tensors) {
     put(out, tensor.name);
-    put(out, std::uint32_t{tensor.rows > 1 ? 2U : 1U});
+    const std::uint32_t dimensions = tensor.matrices > 1 ? 3 : tensor.rows > 1 ? 2 : 1;
+    put(out, dimensions);
     put(out, tensor.columns);
-    if (tensor.rows > 1) put(out, tensor.rows);
+    if (dimensions > 1) put(out, tensor.rows);
+    if (dimensions > 2) put(out, tensor.matrices);
     put(out, tensor.type);
     put(out, offset);
     offset += aligned(tensor.bytes());

@@ -9,17 +9,6 @@
 
 namespace rigbench::model::gguf {
 
-// A matrix, or a vector if it has one row.
-struct Tensor {
-  std::string name;
-  TensorType type;
-  std::uint64_t columns;
-  std::uint64_t rows = 1;
-
-  std::uint64_t row_bytes() const;
-  std::uint64_t bytes() const { return rows * row_bytes(); }
-};
-
 // Builds everything that comes before the weights.
 class HeaderWriter {
  public:

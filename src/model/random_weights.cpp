@@ -1,8 +1,10 @@
 #include "model/random_weights.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
+#include <stdexcept>
 
 namespace rigbench::model {
 namespace {
@@ -12,13 +14,36 @@ using gguf::TensorType;
 constexpr std::uint64_t kAllBits = ~std::uint64_t{0};
 constexpr std::uint64_t kEachByte = 0x0101010101010101;
 constexpr std::uint64_t kEachHalf = 0x0001000100010001;
+constexpr std::uint64_t kEachFloat = 0x0000000100000001;
 constexpr std::uint16_t kHalfSign = 0x8000;
 constexpr std::uint16_t kHalfExponent = 0x7C00;
+constexpr std::uint32_t kFloatExponent = 0x7F800000;
 
-// The root mean square of evenly spread integers of 4, 6 and 8 bits.
-constexpr double kSizeOf4Bits = 4.6;
-constexpr double kSizeOf6Bits = 18.5;
-constexpr double kSizeOf8Bits = 73.9;
+// Where a block keeps what is not a weight, from ggml-common.h. Offsets are in bytes.
+struct BlockLayout {
+  TensorType type;
+  int bits;           // Of each weight.
+  std::size_t scale;  // In half precision. If `shift` is not zero, the block's offset follows it.
+  int shift = 0;      // Whether that offset is added or subtracted.
+  // K types scale each run of weights again. These bytes make every such scale one; larger ones would need a denormal
+  // scale for the block.
+  std::size_t run_scales = 0;
+  std::string_view ones;
+};
+
+constexpr std::string_view kSixBitOnes = "\x01\x01\x01\x01\x01\x01\x01\x01\x11\x11\x11\x11";
+
+constexpr auto kLayouts = std::to_array<BlockLayout>(
+    {{TensorType::q4_0, 4, 0},
+     {TensorType::q4_1, 4, 0, 1},
+     {TensorType::q5_0, 5, 0},
+     {TensorType::q5_1, 5, 0, 1},
+     {TensorType::q8_0, 8, 0},
+     {TensorType::q2_k, 2, 80, -1, 0, "\x11\x11\x11\x11\x11\x11\x11\x11\x11\x11\x11\x11\x11\x11\x11\x11"},
+     {TensorType::q3_k, 3, 108, 0, 96, "\x11\x11\x11\x11\x11\x11\x11\x11\xAA\xAA\xAA\xAA"},
+     {TensorType::q4_k, 4, 0, -1, 4, kSixBitOnes},
+     {TensorType::q5_k, 5, 0, -1, 4, kSixBitOnes},
+     {TensorType::q6_k, 6, 208, 0, 192, "\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01"}});
 
 // The bits of a positive value in half precision, raised to the least normal one if need be.
 std::uint16_t to_half(double value) {
@@ -27,15 +52,32 @@ std::uint16_t to_half(double value) {
 }
 
 // Each scale keeps its random sign, which cancels the mean of the integers that it multiplies.
-void set_scales(std::span<char> blocks, std::size_t block_bytes, std::size_t offset, double scale) {
-  const std::uint16_t size = to_half(scale);
-  char* const data = blocks.data();
-  for (std::size_t at = offset, end = blocks.size(); at < end; at += block_bytes) {
-    std::uint16_t half = 0;
-    std::memcpy(&half, data + at, sizeof half);
-    half = (half & kHalfSign) | size;
-    std::memcpy(data + at, &half, sizeof half);
+void set_scales(std::span<char> blocks, const BlockLayout& layout, double size) {
+  const std::size_t block_bytes = gguf::block_of(layout.type).value().bytes;
+  const double levels = std::exp2(layout.bits);
+  const double step = size * std::sqrt(12.0) / levels;
+  const std::uint16_t scale = to_half(step);
+  const std::uint16_t offset = to_half(step * (levels - 1) / 2) | (layout.shift > 0 ? kHalfSign : 0);
+  for (char *block = blocks.data(), *end = block + blocks.size(); block < end; block += block_bytes) {
+    std::uint16_t sign = 0;
+    std::memcpy(&sign, block + layout.scale, sizeof sign);
+    sign &= kHalfSign;
+    const std::uint16_t signed_scale = scale | sign;
+    std::memcpy(block + layout.scale, &signed_scale, sizeof signed_scale);
+    if (layout.shift != 0) {
+      const std::uint16_t signed_offset = offset ^ sign;
+      std::memcpy(block + layout.scale + sizeof scale, &signed_offset, sizeof signed_offset);
+    }
+    if (!layout.ones.empty()) std::memcpy(block + layout.run_scales, layout.ones.data(), layout.ones.size());
   }
+}
+
+// A block starts with a power of two, biased by 127, for its 4-bit floats.
+void set_exponents(std::span<char> blocks, double size) {
+  constexpr double kSizeOfValues = 2.93;
+  const std::size_t block_bytes = gguf::block_of(TensorType::mxfp4).value().bytes;
+  const auto exponent = static_cast<char>(127 + std::lround(std::log2(size / kSizeOfValues)));
+  for (std::size_t at = 0; at < blocks.size(); at += block_bytes) blocks[at] = exponent;
 }
 
 }  // namespace
@@ -59,30 +101,29 @@ void RandomWeights::fill_bits(std::span<char> bytes, std::uint64_t keep, std::ui
 }
 
 void RandomWeights::fill(std::span<char> blocks, TensorType type, double size) {
-  const std::size_t block_bytes = gguf::block_of(type).value().bytes;
+  const std::uint32_t exponent = std::bit_cast<std::uint32_t>(static_cast<float>(size)) & kFloatExponent;
   switch (type) {
     case TensorType::f32:
-      return fill_bits(blocks, 0, std::bit_cast<std::uint32_t>(1.0F) * std::uint64_t{0x100000001});
+      return fill_bits(blocks, ~(kFloatExponent * kEachFloat), exponent * kEachFloat);
+    case TensorType::bf16:
+      return fill_bits(blocks, ~((kFloatExponent >> 16U) * kEachHalf), (exponent >> 16U) * kEachHalf);
     case TensorType::f16:
       return fill_bits(blocks, ~(kHalfExponent * kEachHalf), (to_half(size) & kHalfExponent) * kEachHalf);
-    case TensorType::q4_0:
+    case TensorType::mxfp4:
       fill_bits(blocks, kAllBits, 0);
-      return set_scales(blocks, block_bytes, 0, size / kSizeOf4Bits);
-    case TensorType::q8_0:
-      // Odd values only: real files never hold -128, and kernels that negate a weight rely on that.
-      fill_bits(blocks, kAllBits, kEachByte);
-      return set_scales(blocks, block_bytes, 0, size / kSizeOf8Bits);
-    case TensorType::q6_k: {
-      // A block ends with sixteen 8-bit scales and then its own. Larger ones would make that denormal.
-      constexpr std::size_t kSmallScales = 16;
-      const std::size_t scale_at = block_bytes - sizeof(std::uint16_t);
-      fill_bits(blocks, kAllBits, 0);
-      for (std::size_t at = scale_at - kSmallScales; at < blocks.size(); at += block_bytes) {
-        std::memset(&blocks[at], 1, kSmallScales);
-      }
-      return set_scales(blocks, block_bytes, scale_at, size / kSizeOf6Bits);
-    }
+      return set_exponents(blocks, size);
+    default:
+      break;
   }
+  const auto* layout = std::find_if(kLayouts.begin(), kLayouts.end(), [type](const auto& l) { return l.type == type; });
+  if (layout == kLayouts.end()) throw std::logic_error("no random weights of type " + std::string(gguf::name_of(type)));
+  // Only odd values in Q8_0: real files never hold -128, and kernels that negate a weight rely on that.
+  fill_bits(blocks, kAllBits, type == TensorType::q8_0 ? kEachByte : 0);
+  set_scales(blocks, *layout, size);
+}
+
+void fill_floats(std::span<char> bytes, float value) {
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof value) std::memcpy(&bytes[at], &value, sizeof value);
 }
 
 }  // namespace rigbench::model

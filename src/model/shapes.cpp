@@ -1,39 +1,44 @@
 #include "model/shapes.h"
 
-#include <array>
-#include <string>
-#include <vector>
+#include <fmt/format.h>
+
+#include <initializer_list>
+#include <string_view>
+#include <utility>
 
 #include "base/error.h"
-#include "base/text.h"
 
 namespace rigbench::model {
 namespace {
 
-// From each model's config.json, as collected by mlc-ai/mlc-llm and ai-dynamo/aiconfigurator.
-constexpr std::array kShapes{
-    Shape{"smollm2-135m", 30, 576, 1536, 9, 3, 49152, 8192, 100000, false, true},
-    Shape{"llama-3.2-1b", 16, 2048, 8192, 32, 8, 128256, 131072, 500000, true, true},
-    Shape{"llama-3.2-3b", 28, 3072, 8192, 24, 8, 128256, 131072, 500000, true, true},
-    Shape{"llama-3.1-8b", 32, 4096, 14336, 32, 8, 128256, 131072, 500000, true, false},
-    Shape{"llama-3.1-70b", 80, 8192, 28672, 64, 8, 128256, 131072, 500000, true, false},
-};
+// One layer in this many sees the whole context: the last of each run. From llama.cpp's set_swa_pattern calls.
+const std::initializer_list<std::pair<std::string_view, std::uint32_t>> kWindowPeriods{
+    {"gemma2", 2}, {"gemma3", 6},  {"gemma3n", 5}, {"gpt-oss", 2},
+    {"gptoss", 2}, {"cohere2", 4}, {"exaone4", 4}, {"olmo2", 4}};
 
 }  // namespace
 
-std::span<const Shape> twin_shapes() {
-  return kShapes;
+void check_shape(const Shape& shape) {
+  if (shape.layers > kMaxLayers) throw InputError(fmt::format("{} layers; the limit is {}", shape.layers, kMaxLayers));
+  if (shape.kv_heads > shape.heads) {
+    throw InputError(fmt::format("{} key-value heads are more than its {} heads", shape.kv_heads, shape.heads));
+  }
+  if (shape.experts_used > shape.experts || (shape.experts > 0 && shape.experts_used == 0)) {
+    throw InputError(fmt::format("a model cannot use {} of {} experts", shape.experts_used, shape.experts));
+  }
+  // Far above any real model, and low enough that no sum of bytes overflows.
+  constexpr double kMaxWeights = 1e15;
+  const double attention = 2.0 * shape.heads * (static_cast<double>(shape.key_size) + shape.value_size);
+  if ((attention + 3.0 * shape.ffn * (shape.experts + 1)) * shape.hidden * shape.layers > kMaxWeights) {
+    throw InputError("these sizes give more than the limit of 10^15 weights");
+  }
 }
 
-const Shape& find_shape(std::string_view name) {
-  const std::string wanted = lower(trim(name));
-  std::vector<std::string> names;
-  for (const Shape& shape : kShapes) {
-    if (shape.name == wanted) return shape;
-    names.emplace_back(shape.name);
+bool uses_window(const Shape& shape, std::uint32_t layer) {
+  for (const auto& [architecture, period] : kWindowPeriods) {
+    if (architecture == shape.architecture) return shape.sliding_window && (layer + 1) % period != 0;
   }
-  // Every choice, not the nearest: a name one letter away is a model of another size.
-  throw InputError("there is no twin of '" + shorten(name, 80) + "'. The twins are " + join(names, ", ") + ".");
+  return false;
 }
 
 }  // namespace rigbench::model

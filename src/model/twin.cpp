@@ -14,9 +14,10 @@
 #include "base/interrupt.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "model/quant.h"
+#include "model/known_models.h"
+#include "model/layout.h"
+#include "model/quant_mix.h"
 #include "model/random_weights.h"
-#include "model/shapes.h"
 #include "model/twin_layout.h"
 #include "model/vocabulary.h"
 
@@ -28,9 +29,9 @@ constexpr std::uint64_t kChunkBytes = std::uint64_t{1} << 20U;
 
 using Sink = std::function<void(std::span<const char>)>;
 
-std::uint64_t weight_bytes(const Twin& twin) {
+std::uint64_t weight_bytes(const Model& model) {
   std::uint64_t bytes = 0;
-  for (const gguf::Tensor& tensor : twin_tensors(twin)) bytes += gguf::aligned(tensor.bytes());
+  for (const Tensor& tensor : model.tensors) bytes += gguf::aligned(tensor.bytes());
   return bytes;
 }
 
@@ -44,21 +45,35 @@ void require_space(const fs::path& file, const fs::path& shown, std::uint64_t by
                                format_bytes(static_cast<double>(space.available))));
 }
 
-void stream_weights(const Twin& twin, const Sink& sink) {
+// The root mean square of a matrix's weights.
+double weight_size(const Tensor& tensor, const Shape& shape) {
+  // Attention averages over the context, so what it adds is alike for all tokens and would send them to the same few
+  // experts. Large embeddings keep each token distinct to the last layer.
+  constexpr double kDistinct = 16;
+  if (tensor.role == Role::embedding && shape.experts > 0 && !shape.tied_embeddings) return kDistinct;
+  // At this size a matrix keeps its input's size, so activations and logits stay near one at any depth.
+  return 1 / std::sqrt(static_cast<double>(tensor.columns));
+}
+
+void stream_weights(const Model& model, const Sink& sink) {
   RandomWeights random;
   std::vector<char> chunk;
-  for (const gguf::Tensor& tensor : twin_tensors(twin)) {
+  const Tensor* const output = &output_matrix(model);
+  for (const Tensor& tensor : model.tensors) {
     const std::uint64_t row_bytes = tensor.row_bytes();
     // A row of zeros gives a logit of zero, which is never among the likeliest.
-    const std::uint64_t zero_rows = tensor.name == output_tensor(twin) ? kSilentTokens : 0;
+    const std::uint64_t zero_rows = &tensor == output ? kSilentTokens : 0;
     sink(std::string(zero_rows * row_bytes, '\0'));
 
-    // At this size a matrix keeps its input's size, so activations and logits stay near one at any depth.
-    const double size = 1 / std::sqrt(static_cast<double>(tensor.columns));
+    const std::uint64_t rows = tensor.rows * tensor.matrices;
     const std::uint64_t rows_at_once = kChunkBytes / row_bytes + 1;
-    for (std::uint64_t row = zero_rows; row < tensor.rows; row += rows_at_once) {
-      chunk.resize(std::min(rows_at_once, tensor.rows - row) * row_bytes);
-      random.fill(chunk, tensor.type, size);
+    for (std::uint64_t row = zero_rows; row < rows; row += rows_at_once) {
+      chunk.resize(std::min(rows_at_once, rows - row) * row_bytes);
+      if (tensor.role == Role::other) {
+        fill_floats(chunk, tensor.name.ends_with(".bias") ? 0 : 1);
+      } else {
+        random.fill(chunk, tensor.type, weight_size(tensor, model.shape));
+      }
       sink(chunk);
     }
     sink(std::string(gguf::aligned(tensor.bytes()) - tensor.bytes(), '\0'));
@@ -67,30 +82,56 @@ void stream_weights(const Twin& twin, const Sink& sink) {
 
 }  // namespace
 
+std::vector<std::string> twin_names() {
+  std::vector<std::string> names;
+  for (const CatalogModel& entry : catalog_models()) {
+    if (has_twin(entry.shape)) names.push_back(entry.shape.name);
+  }
+  return names;
+}
+
+std::vector<std::string> twin_quants() {
+  std::vector<std::string> quants = known_quants();
+  std::erase_if(quants, [](const std::string& quant) { return quant.starts_with("iq"); });
+  return quants;
+}
+
 Twin find_twin(std::string_view name, std::string_view quant, std::optional<int> layers) {
-  const Shape& shape = find_shape(name);
-  Twin twin{std::string(shape.name), canonical_quant(quant), layers};
-  if (twin.quant != "f16" && twin.quant != "q8_0" && twin.quant != "q4_0") {
-    throw InputError(
-        fmt::format("twins come in f16, q8_0 and q4_0, not '{}'. llama-quantize makes others from an f16 twin.",
-                    shorten(quant, 80)));
+  const CatalogModel* entry = catalog_model(name);
+  if (!entry || !has_twin(entry->shape)) {
+    // Every choice, not the nearest: a name one letter away is a model of another size.
+    throw InputError(fmt::format("there is no twin of '{}'{}. The twins are {}.", printable(shorten(name, 80)),
+                                 entry ? ", though `rigbench predict` knows it" : "", join(twin_names(), ", ")));
+  }
+  const Shape& shape = entry->shape;
+  const Mix* mix = mix_named(quant);
+  if (!mix || mix->name.starts_with("iq")) {
+    throw InputError(fmt::format("there are no twins in '{}'. They come in {}.", printable(shorten(quant, 80)),
+                                 join(twin_quants(), ", ")));
   }
   const auto all = static_cast<int>(shape.layers);
   if (layers && (*layers < 1 || *layers > all)) {
     throw InputError(fmt::format("a twin of {} has from 1 to {} layers, not {}", shape.name, all, *layers));
   }
-  if (layers == all) twin.layers.reset();
-  return twin;
+  return {shape.name, describe(shape, mix->name).quant, layers == all ? std::nullopt : layers};
 }
 
 std::uint64_t twin_bytes(const Twin& twin) {
-  return twin_header(twin).size() + weight_bytes(twin);
+  const Model model = twin_model(twin);
+  return twin_header(model).size() + weight_bytes(model);
+}
+
+TwinReads twin_reads(const Twin& twin) {
+  const Model model = twin_model(twin);
+  const std::uint64_t outside = model.input.read_bytes + model.output.read_bytes;
+  return {model.total.read_bytes - outside, outside};
 }
 
 void write_twin(const Twin& twin, const fs::path& path,
                 const std::function<void(std::uint64_t done, std::uint64_t total)>& progress) {
-  const std::string header = twin_header(twin);
-  const std::uint64_t total = header.size() + weight_bytes(twin);
+  const Model model = twin_model(twin);
+  const std::string header = twin_header(model);
+  const std::uint64_t total = header.size() + weight_bytes(model);
   const auto failure = [&path] {
     return InputError(fmt::format("{}: cannot write it: {}", path.string(), std::strerror(errno)));
   };
@@ -111,7 +152,7 @@ void write_twin(const Twin& twin, const fs::path& path,
       }
     };
     sink(header);
-    stream_weights(twin, sink);
+    stream_weights(model, sink);
     // Otherwise the kernel writes the file back during the measurement that follows. Pipes cannot be synced.
     if (fsync(file.get()) != 0 && errno != EINVAL) throw failure();
     throw_if_interrupted();

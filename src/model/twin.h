@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rigbench::model {
 
@@ -17,11 +18,23 @@ struct Twin {
   std::optional<int> layers;  // Fewer than the model has, for a slice.
 };
 
+// The catalog's models that have twins, and the quantisations that twins come in.
+std::vector<std::string> twin_names();
+std::vector<std::string> twin_quants();
+
 // Throws InputError, with the choices, for an unknown model or quantisation or an impossible number of layers.
 Twin find_twin(std::string_view name, std::string_view quant, std::optional<int> layers = std::nullopt);
 
 // The size of the file that write_twin makes.
 std::uint64_t twin_bytes(const Twin& twin);
+
+// The bytes of weights that one token reads. A slice's layers are as near the model's mix of tensor types as their
+// number allows, so extend a slice's time by these bytes rather than by layers.
+struct TwinReads {
+  std::uint64_t in_layers;
+  std::uint64_t outside_layers;  // The same at any depth.
+};
+TwinReads twin_reads(const Twin& twin);
 
 // Streams the twin to disk in constant memory, after a check for free space. The same twin gives the same bytes.
 // Throws InputError or Interrupted, and then leaves no file.

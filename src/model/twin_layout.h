@@ -1,21 +1,20 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "model/gguf_writer.h"
+#include "model/model.h"
 #include "model/twin.h"
 
 // What a twin's file holds.
 namespace rigbench::model {
 
-// In file order, with the types that llama-quantize gives the real model's tensors.
-std::vector<gguf::Tensor> twin_tensors(const Twin& twin);
+// Whether engines are known to run a twin of this architecture.
+bool has_twin(const Shape& shape);
 
-// The name of the tensor that has a row for each token's logit.
-std::string_view output_tensor(const Twin& twin);
+// Its tensors are in file order.
+Model twin_model(const Twin& twin);
 
 // Every byte before the weights.
-std::string twin_header(const Twin& twin);
+std::string twin_header(const Model& model);
 
 }  // namespace rigbench::model

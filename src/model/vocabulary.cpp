@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::string_view kSpace = "▁";
 constexpr std::size_t kLetters = 26;
+// After the three special tokens and the bytes.
+constexpr std::size_t kFirstPiece = 259;
 
 enum TokenType : std::int32_t { kNormal = 1, kUnknown = 2, kControl = 3, kByte = 6 };
 
@@ -83,14 +85,46 @@ float score_of(std::string_view piece) {
   return static_cast<float>(piece.size()) + (piece.starts_with(kSpace) ? -900.0F : -1000.0F);
 }
 
+// GPT-2's spelling, in which a byte that is not a visible Latin-1 character stands as one from U+0100 on.
+std::vector<std::string> byte_characters() {
+  std::vector<std::string> characters;
+  unsigned spare = 0x100;
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    const bool visible = (byte > 0x20 && byte < 0x7F) || (byte > 0xA0 && byte != 0xAD);
+    const unsigned code = visible ? byte : spare++;
+    characters.push_back(
+        code < 0x80 ? std::string{static_cast<char>(code)}
+                    : std::string{static_cast<char>(0xC0U | code >> 6U), static_cast<char>(0x80U | (code & 0x3FU))});
+  }
+  return characters;
+}
+
+// Each piece is its beginning joined to its last letter. In the order of their scores, these split text as above.
+std::vector<std::string> merges_of(const Vocabulary& vocabulary) {
+  std::vector<std::size_t> tokens(vocabulary.pieces.size() - kFirstPiece);
+  std::iota(tokens.begin(), tokens.end(), kFirstPiece);
+  std::stable_sort(tokens.begin(), tokens.end(),
+                   [&](std::size_t a, std::size_t b) { return vocabulary.scores[a] > vocabulary.scores[b]; });
+  std::vector<std::string> merges;
+  merges.reserve(tokens.size());
+  for (const std::size_t token : tokens) {
+    std::string& merge = merges.emplace_back(vocabulary.pieces[token]);
+    merge.insert(merge.size() - 1, " ");
+  }
+  return merges;
+}
+
 }  // namespace
 
-Vocabulary make_vocabulary(std::size_t size) {
+Vocabulary make_vocabulary(std::size_t size, Tokenizer tokenizer) {
+  const bool pairs = tokenizer == Tokenizer::byte_pairs;
+  const std::vector<std::string> bytes = byte_characters();
   Vocabulary vocabulary;
   std::unordered_set<std::string> known(size);
   const auto add = [&](const std::string& piece, TokenType type = kNormal) {
-    if (known.size() == size || !known.insert(piece).second) return;
-    vocabulary.pieces.push_back(piece);
+    const std::string spelt = pairs && piece.starts_with(kSpace) ? bytes[' '] + piece.substr(kSpace.size()) : piece;
+    if (known.size() == size || !known.insert(spelt).second) return;
+    vocabulary.pieces.push_back(spelt);
     vocabulary.scores.push_back(type == kNormal ? score_of(piece) : 0);
     vocabulary.types.push_back(type);
   };
@@ -102,7 +136,8 @@ Vocabulary make_vocabulary(std::size_t size) {
   add("<unk>", kUnknown);
   add("<s>", kControl);
   add("</s>", kControl);
-  for (int byte = 0; byte < 256; ++byte) add(fmt::format("<0x{:02X}>", byte), kByte);
+  for (int byte = 0; byte < 256; ++byte)
+    add(pairs ? bytes[byte] : fmt::format("<0x{:02X}>", byte), pairs ? kNormal : kByte);
   add(std::string(kSpace));
   for (char character = '!'; character <= '~'; ++character) {
     add({character});
@@ -113,6 +148,7 @@ Vocabulary make_vocabulary(std::size_t size) {
     add_word(static_cast<char>(word[0] - 'a' + 'A') + std::string(word.substr(1)));
   }
   for (const std::string& run : Spelling().likeliest(size)) add(run);
+  if (pairs) vocabulary.merges = merges_of(vocabulary);
   return vocabulary;
 }
 

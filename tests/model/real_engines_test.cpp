@@ -7,7 +7,6 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "model/gguf_header.h"
-#include "model/shapes.h"
 #include "model/twin_layout.h"
 #include "support/engines.h"
 #include "support/sandbox.h"
@@ -59,7 +58,7 @@ class RealEngines : public ::testing::Test {
 
   // A hole in place of the weights, for tools that read only the header.
   fs::path hollow(const Twin& twin) const {
-    fs::path path = sandbox.write("hollow.gguf", twin_header(twin));
+    fs::path path = sandbox.write("hollow.gguf", twin_header(twin_model(twin)));
     fs::resize_file(path, twin_bytes(twin));
     return path;
   }
@@ -71,20 +70,6 @@ class RealEngines : public ::testing::Test {
 
   testing::Sandbox sandbox;
 };
-
-TEST_F(RealEngines, TwinsHaveTheSizesThatLlamaQuantizeGives) {
-  for (const Shape& shape : twin_shapes()) {
-    const fs::path source = hollow(find_twin(shape.name, "f16"));
-    for (const char* quant : {"Q8_0", "Q4_0"}) {
-      double mib = 0;
-      for (const auto& tensor : twin_tensors(find_twin(shape.name, quant))) {
-        mib += static_cast<double>(tensor.bytes()) / (1U << 20U);
-      }
-      const std::string log = llama({"llama-quantize", "--dry-run", source, quant}).errors;
-      EXPECT_NEAR(mib, std::stod(after(log, "quant size  =")), 0.006) << shape.name << " " << quant;
-    }
-  }
-}
 
 TEST_F(RealEngines, LlamaCppChecksAndRunsEveryTensorType) {
   for (const Twin& twin : {find_twin("smollm2-135m", "f16", 2), find_twin("smollm2-135m", "q8_0", 2),

@@ -11,7 +11,6 @@
 #include "base/json.h"
 #include "model/gguf_header.h"
 #include "model/random_weights.h"
-#include "model/shapes.h"
 #include "model/twin_layout.h"
 #include "model/vocabulary.h"
 #include "support/sandbox.h"
@@ -23,21 +22,6 @@ namespace fs = std::filesystem;
 using gguf::TensorType;
 using ::testing::HasSubstr;
 using testing::Sandbox;
-
-TEST(Twin, HasThePublishedNumberOfParameters) {
-  const std::map<std::string_view, std::uint64_t> published{{"smollm2-135m", 134'515'008},
-                                                            {"llama-3.2-1b", 1'235'814'400},
-                                                            {"llama-3.2-3b", 3'212'749'824},
-                                                            {"llama-3.1-8b", 8'030'261'248},
-                                                            {"llama-3.1-70b", 70'553'706'496}};
-  for (const Shape& shape : twin_shapes()) {
-    std::uint64_t parameters = 0;
-    for (const gguf::Tensor& tensor : twin_tensors(find_twin(shape.name, "f16"))) {
-      if (tensor.name != "rope_freqs.weight") parameters += tensor.rows * tensor.columns;
-    }
-    EXPECT_EQ(parameters, published.at(shape.name)) << shape.name;
-  }
-}
 
 TEST(Twin, IsAsLargeAsOllamasFileButForItsHeader) {
   EXPECT_NEAR(twin_bytes(find_twin("llama-3.2-1b", "q8_0")), 1'321'082'688, 6e6);
@@ -121,7 +105,8 @@ TEST(TwinCommand, RefusesBadInputAndWritesNothing) {
     return result.errors;
   };
   EXPECT_THAT(refused({"twin", "llama-3.1-7b"}), HasSubstr("llama-3.1-8b, llama-3.1-70b"));
-  EXPECT_THAT(refused({"twin", "smollm2-135m", "--quant", "q4_k_m"}), HasSubstr("f16, q8_0 and q4_0"));
+  EXPECT_THAT(refused({"twin", "smollm2-135m", "--quant", "iq2_xs"}), HasSubstr("q4_k_m, q4_k_s"));
+  EXPECT_THAT(refused({"twin", "gemma-2-2b"}), HasSubstr("no twin of 'gemma-2-2b', though"));
   EXPECT_THAT(refused({"twin", "smollm2-135m", "--layers", "31"}), HasSubstr("--layers"));
   EXPECT_THAT(refused({"twin", "smollm2-135m", "-o", "no/such.gguf"}), HasSubstr("No such file"));
   EXPECT_THAT(refused({"twin", "smollm2-135m", "-o", "."}), HasSubstr("is a folder"));

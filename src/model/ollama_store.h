@@ -5,7 +5,7 @@
 #include <string>
 
 // The user's own Ollama models, which we only read, or add to by a pull.
-namespace rigbench::launch {
+namespace rigbench::model {
 
 // The first of the usual stores that holds the tag; else the user's own, for a pull.
 std::filesystem::path ollama_store_for(const std::string& tag);
@@ -13,4 +13,4 @@ std::filesystem::path ollama_store_for(const std::string& tag);
 // The GGUF behind an installed tag.
 std::optional<std::filesystem::path> ollama_weights(const std::string& tag);
 
-}  // namespace rigbench::launch
+}  // namespace rigbench::model

@@ -1,4 +1,4 @@
-#include "launch/ollama_store.h"
+#include "model/ollama_store.h"
 
 #include <array>
 #include <vector>
@@ -8,7 +8,7 @@
 #include "base/json.h"
 #include "base/text.h"
 
-namespace rigbench::launch {
+namespace rigbench::model {
 namespace fs = std::filesystem;
 namespace {
 
@@ -46,4 +46,4 @@ std::optional<fs::path> ollama_weights(const std::string& tag) {
   return std::nullopt;
 }
 
-}  // namespace rigbench::launch
+}  // namespace rigbench::model

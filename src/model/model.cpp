@@ -1,0 +1,131 @@
+#include "model/model.h"
+
+#include <algorithm>
+#include <charconv>
+#include <initializer_list>
+#include <utility>
+
+#include "base/error.h"
+
+namespace rigbench::model {
+namespace {
+
+const std::initializer_list<std::pair<std::string_view, Role>> kRoles{{"token_embd", Role::embedding},
+                                                                      {"per_layer_token_embd", Role::embedding},
+                                                                      {"position_embd", Role::embedding},
+                                                                      {"output", Role::output},
+                                                                      {"attn_q", Role::query},
+                                                                      {"attn_k", Role::key},
+                                                                      {"attn_v", Role::value},
+                                                                      {"attn_qkv", Role::query_key_value},
+                                                                      {"attn_output", Role::attention_output},
+                                                                      {"attn_out", Role::attention_output},
+                                                                      {"ffn_gate", Role::ffn_gate},
+                                                                      {"ffn_up", Role::ffn_up},
+                                                                      {"ffn_gate_up", Role::ffn_up},
+                                                                      {"ffn_down", Role::ffn_down},
+                                                                      {"ffn_gate_inp", Role::router}};
+
+// A file's header is mostly its tokenizer, which takes 20 to 60 bytes a token.
+constexpr std::uint64_t kHeaderBytesPerToken = 40;
+
+bool drop_suffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+Weights read_whole(const Tensor& tensor) {
+  return {tensor.bytes(), tensor.bytes(), tensor.weights(), tensor.weights()};
+}
+
+}  // namespace
+
+Tensor classify(gguf::Tensor plain) {
+  Tensor tensor{std::move(plain)};
+  std::string_view name = tensor.name;
+  if (name.starts_with("v.") || name.starts_with("a.") || name.starts_with("mm.") || name.starts_with("mtp.")) {
+    tensor.role = Role::unused;
+    return tensor;
+  }
+  if (constexpr std::string_view kBlock = "blk."; name.starts_with(kBlock)) {
+    std::uint32_t layer = 0;
+    const auto [end, error] = std::from_chars(name.data() + kBlock.size(), name.data() + name.size(), layer);
+    name.remove_prefix(static_cast<std::size_t>(end - name.data()));
+    if (error != std::errc() || !name.starts_with('.')) return tensor;
+    name.remove_prefix(1);
+    tensor.layer = layer;
+  }
+  const bool is_bias = drop_suffix(name, ".bias");
+  drop_suffix(name, ".weight");
+  tensor.routed = drop_suffix(name, "_exps");
+  drop_suffix(name, "_shexp");
+  for (const auto& [part, role] : kRoles) {
+    if (!is_bias && part == name) tensor.role = role;
+  }
+  return tensor;
+}
+
+Weights& Weights::operator+=(const Weights& other) {
+  bytes += other.bytes;
+  read_bytes += other.read_bytes;
+  parameters += other.parameters;
+  active_parameters += other.active_parameters;
+  return *this;
+}
+
+Weights weights_of(const Tensor& tensor, const Shape& shape) {
+  if (tensor.role == Role::unused) return {};
+  Weights weights = read_whole(tensor);
+  if (tensor.role == Role::embedding) {
+    weights.read_bytes = tensor.row_bytes();
+    weights.active_parameters = 0;
+  } else if (tensor.routed && shape.experts > 0) {
+    weights.read_bytes = weights.bytes / shape.experts * shape.experts_used;
+    weights.active_parameters = weights.parameters / shape.experts * shape.experts_used;
+  }
+  return weights;
+}
+
+const Tensor& output_matrix(const Model& model) {
+  const std::string_view name = model.shape.tied_embeddings ? "token_embd.weight" : "output.weight";
+  const auto found = std::find_if(model.tensors.begin(), model.tensors.end(),
+                                  [name](const Tensor& tensor) { return tensor.name == name; });
+  if (found == model.tensors.end()) throw InputError("it has no tensor " + std::string(name));
+  return *found;
+}
+
+Model assemble(Shape shape, std::string quant, std::vector<Tensor> tensors) {
+  Model model{.shape = std::move(shape), .quant = std::move(quant), .tensors = std::move(tensors)};
+  const Shape& sizes = model.shape;
+  for (std::uint32_t layer = 0; layer < sizes.layers; ++layer) {
+    model.layers.push_back({.key_width = std::uint64_t{sizes.kv_heads} * sizes.key_size,
+                            .value_width = std::uint64_t{sizes.kv_heads} * sizes.value_size,
+                            .window = uses_window(sizes, layer) ? sizes.sliding_window : std::nullopt});
+  }
+
+  model.file_bytes = kHeaderBytesPerToken * sizes.vocabulary;
+  for (Tensor& tensor : model.tensors) {
+    if (tensor.layer && *tensor.layer >= sizes.layers) {
+      tensor.role = Role::unused;
+      tensor.layer.reset();
+    }
+    const Weights weights = weights_of(tensor, sizes);
+    if (tensor.layer) {
+      model.layers[*tensor.layer].weights += weights;
+    } else {
+      (tensor.role == Role::embedding ? model.input : model.output) += weights;
+    }
+    model.total += weights;
+    model.file_bytes += gguf::aligned(tensor.bytes());
+  }
+
+  if (sizes.tied_embeddings) {
+    const Weights matrix = read_whole(output_matrix(model));
+    model.output += matrix;
+    model.total += {.read_bytes = matrix.read_bytes, .active_parameters = matrix.active_parameters};
+  }
+  return model;
+}
+
+}  // namespace rigbench::model

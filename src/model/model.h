@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/gguf_format.h"
+#include "model/shapes.h"
+
+// The one description of a model that memory and speed are worked out from. model/resolve.h makes one from a name.
+namespace rigbench::model {
+
+enum class Role {
+  embedding,  // A table of which a token reads one row. llama.cpp keeps it in host memory.
+  output,
+  query,
+  key,
+  value,
+  query_key_value,
+  attention_output,
+  ffn_gate,
+  ffn_up,
+  ffn_down,
+  router,
+  other,   // Norms, biases and whatever else an architecture has.
+  unused,  // In the file, but not run for text: a vision tower, or layers that draft tokens.
+};
+
+struct Tensor : gguf::Tensor {
+  Role role = Role::other;
+  std::optional<std::uint32_t> layer;
+  bool routed = false;  // It holds every expert, and a token reads only the chosen ones.
+};
+
+// Gives the tensor the role and layer that its name spells.
+Tensor classify(gguf::Tensor tensor);
+
+// A sum over tensors.
+struct Weights {
+  std::uint64_t bytes = 0;       // To hold: every expert.
+  std::uint64_t read_bytes = 0;  // For one token: only the experts that it uses.
+  std::uint64_t parameters = 0;
+  std::uint64_t active_parameters = 0;
+
+  Weights& operator+=(const Weights& other);
+};
+
+struct Layer {
+  Weights weights;
+  // Numbers cached for each token, over all heads. None if the layer is recurrent or shares another's cache, and no
+  // values under latent attention (MLA).
+  std::uint64_t key_width = 0;
+  std::uint64_t value_width = 0;
+  std::optional<std::uint32_t> window;  // It attends to only this many tokens.
+  std::uint64_t state_bytes = 0;        // A recurrent layer's state, for each sequence.
+};
+
+struct Model {
+  Shape shape;
+  std::string quant;  // Canonical. Empty if a file does not say.
+  std::vector<Tensor> tensors;
+  std::vector<Layer> layers;
+  Weights input;
+  // The last norm and the output matrix. Tied embeddings count here as well as in `input`: a device that runs the
+  // output layer holds its own copy.
+  Weights output;
+  Weights total;                   // Tied embeddings count once; unused tensors do not count.
+  std::uint64_t file_bytes = 0;    // With the header and unused tensors.
+  bool from_file = false;          // Read from a GGUF file, not computed from shapes.
+  std::vector<std::string> notes;  // What was assumed, as sentences for the user.
+};
+
+// One tensor's share. Tied embeddings have the role `embedding`, and are read whole only as the output matrix.
+Weights weights_of(const Tensor& tensor, const Shape& shape);
+
+// The tensor with a row for each token's logit: the embeddings, when tied.
+const Tensor& output_matrix(const Model& model);
+
+// Adds the tensors up, and gives each layer the cache that the shape implies.
+Model assemble(Shape shape, std::string quant, std::vector<Tensor> tensors);
+
+}  // namespace rigbench::model

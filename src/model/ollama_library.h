@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/known_models.h"
+#include "model/model.h"
+
+// Ollama's public models, for a tag that is not installed.
+namespace rigbench::model {
+
+// The catalog's model for a tag such as "llama3.1:8b-instruct-q4_0". Null if there is none.
+const CatalogModel* model_of_tag(const std::string& tag);
+
+// The catalog's tags with the same name before the colon.
+std::vector<std::string> related_tags(const std::string& tag);
+
+// As Ollama's library holds it, which for some models is not as llama-quantize makes it. A note then says how.
+Model describe_ollama_build(const CatalogModel& entry, std::string_view quant);
+
+}  // namespace rigbench::model

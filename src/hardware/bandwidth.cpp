@@ -1,13 +1,18 @@
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <barrier>
+#include <cerrno>
 #include <cstring>
 #include <thread>
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "hardware/inventory.h"
 #include "hardware/parts.h"
 #include "hardware/read_kernel.h"
@@ -74,9 +79,7 @@ void pin_to(int cpu) {
   sched_setaffinity(0, sizeof set, &set);
 }
 
-}  // namespace
-
-std::optional<double> measure_read_bandwidth(const Inventory& inventory) {
+std::optional<double> probe(const Inventory& inventory) {
   const std::vector<int>& cpus = inventory.cpu.spread_cpus;
   const double cache = inventory.cpu.cache_bytes.value_or(kAssumedCacheBytes);
   const double wanted = std::max(kWantedBytes, kWantedCaches * cache);
@@ -112,6 +115,28 @@ std::optional<double> measure_read_bandwidth(const Inventory& inventory) {
     best = std::max(best, bytes / kRoundSeconds);
   }
   return best > 0 ? std::optional(best) : std::nullopt;
+}
+
+[[noreturn]] void probe_and_exit(const Inventory& inventory, int pipe) noexcept {
+  const auto figure = probe(inventory);
+  _exit(figure && write(pipe, &*figure, sizeof(double)) > 0 ? 0 : 1);
+}
+
+}  // namespace
+
+// The buffer belongs to a child, so that if memory runs out, the kernel ends the probe and not the study.
+std::optional<double> measure_read_bandwidth(const Inventory& inventory) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) return std::nullopt;
+  const Descriptor reading(ends[0]);
+  const Descriptor writing(ends[1]);
+  const pid_t child = fork();
+  if (child < 0) return std::nullopt;
+  if (child == 0) probe_and_exit(inventory, writing.get());
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  double figure = 0;
+  return read(reading.get(), &figure, sizeof figure) > 0 ? std::optional(figure) : std::nullopt;
 }
 
 }  // namespace rigbench::hardware

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "base/clock.h"
+#include "base/digest.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/version.h"
@@ -44,6 +45,11 @@ const analysis::Grouping& by_devices() {
 std::optional<double> median(const CellSummary& summary, Metric metric) {
   const auto& figure = summary.figures[metric];
   return figure ? std::optional(figure->value) : std::nullopt;
+}
+
+// Names that differ only after the cut must still differ.
+std::string name(const std::string& text) {
+  return text.size() <= kLongestName ? text : shorten(text, kLongestName) + sha256(text).substr(0, 8);
 }
 
 // A table that stops growing at its share of the page.
@@ -91,13 +97,16 @@ class PageData {
     return shorten(anonymiser_ ? anonymiser_->text(text) : text, limit);
   }
 
+  std::size_t cell_bytes() const { return cells_.bytes() + set_table_.bytes(); }
+
   // The newest work goes in first, with every device set that did it, so a page that is cut still compares fairly.
   void add_cells() {
     auto works = groups_of(points_, {.group = {Axis::model, Axis::quant, Axis::prompt}});
     std::ranges::sort(works, std::greater{}, [](const Group& work) { return work.back()->summary->cell.id; });
     for (const auto& work : works) {
+      if (!kept_.empty() && cell_bytes() / kept_.size() * (kept_.size() + work.size() + 1) > kCellBytes) return;
       for (const Point* point : work) {
-        if (cells_.bytes() + set_table_.bytes() > kCellBytes) return;
+        if (cell_bytes() > kCellBytes) return;
         add_cell(*point);
       }
     }
@@ -107,7 +116,7 @@ class PageData {
     const CellSummary& summary = *point.summary;
     const store::Cell cell = shared(summary.cell);
     const store::Axes& axes = cell.axes;
-    const auto name = [](const std::string& text) { return shorten(text, kLongestName); };
+
     const std::string prompt = name(axes.prompt) + point[Axis::prompt].substr(summary.cell.axes.prompt.size());
     kept_.push_back(&point);
     sample_count_ += static_cast<std::size_t>(summary.samples);
@@ -140,9 +149,8 @@ class PageData {
       if (!cell.gpu_count) cell.gpu_count = point->summary->cell.gpu_count;
     }
     cell = shared(cell);
-    set_table_.text("host", shorten(cell.axes.host, kLongestName))
-        .text("devices", shorten(cell.axes.devices, kLongestText));
-    set_table_.text("rig", shorten(cell.rig.value_or(""), kLongestName)).number("gpu_count", cell.gpu_count);
+    set_table_.text("host", name(cell.axes.host)).text("devices", shorten(cell.axes.devices, kLongestText));
+    set_table_.text("rig", name(cell.rig.value_or(""))).number("gpu_count", cell.gpu_count);
     set_table_.number("usd", prices_[set]).end_row();
     return entry->second;
   }
@@ -154,7 +162,7 @@ class PageData {
     if (!setups_.has_room()) return setup_rows_[key] = std::nullopt;
     const store::Load load = shared(*summary.load);
     const std::size_t row = setups_.table.rows();
-    setups_.table.text("version", shorten(load.engine_version.value_or(""), kLongestName));
+    setups_.table.text("version", name(load.engine_version.value_or("")));
     setups_.table.text("requested", shorten(load.requested, kLongestText));
     setups_.table.text("effective", shorten(load.effective, kLongestText)).end_row();
     return setup_rows_[key] = row;
@@ -172,7 +180,7 @@ class PageData {
         samples_.end_row();
       }
     }
-    if (cells_.bytes() + set_table_.bytes() + samples_.bytes() > kCellBytes) samples_ = {};
+    if (cell_bytes() + samples_.bytes() > kCellBytes) samples_ = {};
   }
 
   void add_context() {
@@ -198,9 +206,9 @@ class PageData {
   void add_study(const store::Study& original) {
     if (studies_.has_room()) {
       const store::Study study = shared(original);
-      studies_.table.number("id", study.id).text("name", shorten(study.name, kLongestName));
-      studies_.table.text("source", shorten(study.source, kLongestName));
-      studies_.table.text("started_at", shorten(study.started_at, kLongestName)).end_row();
+      studies_.table.number("id", study.id).text("name", name(study.name));
+      studies_.table.text("source", name(study.source));
+      studies_.table.text("started_at", name(study.started_at)).end_row();
     }
     for (const auto& prompt : store_.prompts(original.id)) {
       const auto label = prompt_labels_.find({original.id, prompt.name});
@@ -214,7 +222,7 @@ class PageData {
       if (!hosts_used_.contains({original.id, seen.name})) continue;
       if (!hosts_seen_.insert(seen.name).second || !hosts_.has_room()) continue;
       const store::Host host = shared(seen);
-      hosts_.table.text("name", shorten(host.name, kLongestName)).text("inventory", host.inventory).end_row();
+      hosts_.table.text("name", name(host.name)).text("inventory", host.inventory).end_row();
     }
   }
 

@@ -1,3 +1,4 @@
+import { shortName } from "../data/load";
 import type { Cell, DeviceSet, Figure, Measure } from "../data/types";
 import { splitBy } from "./collections";
 import { axesBut, keyOn, type Ranking, type Rules, rank, setOf } from "./ranking";
@@ -18,7 +19,7 @@ function linesOf(steps: Step[]): Step[][] {
 
 /** A line for each kind of card on each host, through its fastest set of each size. */
 export function byGpuCount(speeds: Ranking): Step[][] {
-  const cardOf = (set: DeviceSet) => set.rig.replace(/^\d+x |\b(NVIDIA|GeForce) /g, "");
+  const cardOf = (set: DeviceSet) => shortName(set.rig).replace(/^\d+x /, "");
   const sets = speeds.ranked.map(setOf);
   return linesOf(
     speeds.ranked.flatMap((standing) => {

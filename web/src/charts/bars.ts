@@ -1,6 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { most } from "../analysis/collections";
 import type { Figure } from "../data/types";
+import { h } from "../ui/dom";
 import { interval } from "../ui/words";
 import { ACCENT, clipped, type Draw, INK, MUTED, PAPER, PLOT_STYLE, textWidth } from "./chart";
 
@@ -30,7 +31,7 @@ interface Options {
 
 export const MOST_BARS = 30;
 
-/** One wild interval must not squash every bar. */
+/** One wild interval must not squash every bar, so it is cut short and ends in an arrow. */
 const reachOf = ({ value, high }: Figure) => Math.min(high ?? value, value * 1.5);
 
 /** A name with its detail in a quieter tone, above each row. Above, because names are long and phones narrow. */
@@ -67,6 +68,20 @@ export function bars(all: Bar[], { format, threshold, compact }: Options): Draw 
   const [step, thickness, size] = compact ? [41, 12, 12] : [47, 17, 13.5];
   const band = { y: "y", insetTop: step - thickness - 6, insetBottom: 6 } as const;
   const middle = { y: "y", dy: (step - thickness) / 2 - 6 } as const;
+  const whiskers = (cut: boolean) =>
+    Plot.ruleY(
+      drawn.filter((row) => row.high !== null && row.high > row.reach === cut),
+      {
+        ...middle,
+        x1: "low",
+        x2: "reach",
+        stroke: INK,
+        strokeOpacity: 0.8,
+        markerStart: "tick",
+        markerEnd: cut ? "arrow" : "tick",
+        ariaHidden: "true",
+      },
+    );
   const described = (row: (typeof drawn)[number]) =>
     `${row.label}: ${format(row.value)}${row.low === null ? "" : ` (95%: ${interval(row, format)})`}`;
   return (width) =>
@@ -74,7 +89,7 @@ export function bars(all: Bar[], { format, threshold, compact }: Options): Draw 
       width,
       height: step * rows.length,
       margin: 0,
-      marginRight: 58,
+      marginRight: 64,
       style: PLOT_STYLE,
       x: { domain: [0, end], axis: null },
       y: { type: "band", domain: rows.map((row) => row.y), axis: null, padding: 0 },
@@ -98,18 +113,8 @@ export function bars(all: Bar[], { format, threshold, compact }: Options): Draw 
               ariaHidden: "true",
             })
           : null,
-        Plot.ruleY(
-          drawn.filter((row) => row.low !== null),
-          {
-            ...middle,
-            x1: "low",
-            x2: "reach",
-            stroke: INK,
-            strokeOpacity: 0.75,
-            marker: compact ? "none" : "tick",
-            ariaHidden: "true",
-          },
-        ),
+        whiskers(false),
+        whiskers(true),
         Plot.text(drawn, {
           ...middle,
           // A slow bar's value would otherwise sit on the threshold.
@@ -140,4 +145,12 @@ export function bars(all: Bar[], { format, threshold, compact }: Options): Draw 
         rowLabels(rows, width, size, middle.dy - thickness / 2 - size / 2 - 4),
       ],
     });
+}
+
+/** A lone bar has nothing to be longer than, so its figure is written out instead. */
+export function barsOrNumber(all: Bar[], format: (value: number) => string): Draw {
+  const figure = all.length === 1 && all[0]?.figure;
+  if (!figure) return bars(all, { format });
+  const range = figure.low === null ? "No interval" : `95%: ${interval(figure, format)}`;
+  return () => h("p", { class: "lone" }, h("b", {}, format(figure.value)), range);
 }

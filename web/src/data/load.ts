@@ -29,10 +29,14 @@ function devicesInWords({ devices }: StoredSet): string {
   return /^\d+(,\d+)*$/.test(devices) ? `GPU ${devices}` : devices || "Unknown devices";
 }
 
+/** Without the trade marks and other words that tell no two devices apart. */
+export const shortName = (rig: string) =>
+  rig.replace(/\b(NVIDIA|GeForce) |\((R|TM)\)| CPU @ [\d.]+GHz| \d+-Core Processor/g, "");
+
 function nameSets(sets: StoredSet[]): DeviceSet[] {
   const manyHosts = new Set(sets.map((set) => set.host)).size > 1;
   const address = (set: StoredSet) => `${set.host}/${set.devices}`;
-  const hardware = (set: StoredSet) => set.rig.replace(/\b(NVIDIA|GeForce) |\((R|TM)\)/g, "") || devicesInWords(set);
+  const hardware = (set: StoredSet) => shortName(set.rig) || devicesInWords(set);
   const atAddress = groupBy(sets, address);
   const namesakes = groupBy(sets, hardware);
   return sets.map((set) => {

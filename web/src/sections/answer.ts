@@ -3,7 +3,7 @@ import { isUsable, usableModels } from "../analysis/models";
 import { setOf, tooCloseToCall } from "../analysis/ranking";
 import { type Child, h, strong } from "../ui/dom";
 import { redrawn } from "../ui/section";
-import { count, date, dollars, faster, integer, modelName, number, some } from "../ui/words";
+import { count, date, dollars, faster, integer, modelName, number, seconds, some } from "../ui/words";
 import type { View } from "../view";
 import { originsOf } from "./set_bars";
 
@@ -27,7 +27,7 @@ function headline({ speeds, values, cells, rules, sets, models }: View): string 
   return best ? `${speed}; ${best.name} is the best value` : speed;
 }
 
-function onSpeed({ speeds, rules }: View): Child {
+function onSpeed({ speeds, rules, setsBy }: View): Child {
   const { ranked, unranked } = speeds;
   const [first, second] = ranked;
   const last = ranked.at(-1);
@@ -37,7 +37,14 @@ function onSpeed({ speeds, rules }: View): Child {
       apart.length > 0 && "No two ran the same model and prompt. Turn off “Shared work only” to see each on its own."
     );
   const lead = [strong(setOf(first).name), " writes ", strong(`${number(first.figure.value)} tokens a second`)];
-  if (!second) return [lead, speeds.shared > 1 ? `, as the geometric mean of ${speeds.shared} tests.` : "."];
+  if (!second) {
+    const wait = setsBy("ttft_s").ranked.find((set) => setOf(set) === setOf(first));
+    return [
+      lead,
+      wait && `, after a wait of ${seconds(wait.figure.value)} for the first`,
+      first.used.length > 1 ? `, averaged over ${count(first.used.length, "result")}.` : ".",
+    ];
+  }
   const versus = (other: typeof first) => `${faster(first.figure.value / other.figure.value)} ${setOf(other).name}`;
   return [
     lead,

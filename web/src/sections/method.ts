@@ -74,7 +74,7 @@ function context(view: View): Child {
     h("h3", {}, "Engines and settings"),
     engines(view),
     fold(
-      `The ${count(prompts.length, "prompt")}`,
+      prompts.length === 1 ? "The prompt" : `The ${integer(prompts.length)} prompts`,
       table("Prompts", prompts, [
         { title: "Prompt", value: (name) => name },
         { title: "Text", value: (name) => texts.get(name) ?? "Not recorded", wraps: true },

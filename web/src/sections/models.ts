@@ -1,9 +1,9 @@
 import { distinct, most } from "../analysis/collections";
 import { isUsable, type ModelResults, type Outcome, usableModels } from "../analysis/models";
-import { type Bar, bars } from "../charts/bars";
+import { type Bar, bars, MOST_BARS } from "../charts/bars";
 import { chart, legend } from "../charts/chart";
 import { setState } from "../state";
-import { type Child, finding, h, note, numberInput, showValue, strong } from "../ui/dom";
+import { type Child, columns, finding, h, note, numberInput, showValue, strong } from "../ui/dom";
 import { type Part, redrawn, type Section, together } from "../ui/section";
 import { count, loadInWords, modelName, number, percent, some } from "../ui/words";
 import type { View } from "../view";
@@ -77,11 +77,11 @@ function barOf(outcome: Outcome, usable: number): Bar {
 }
 
 function panels({ models, usable, sets }: View): Child {
-  const shown = models.slice(0, MOST_PANELS);
+  const shown = models.slice(0, sets.length > 1 ? MOST_PANELS : MOST_BARS);
   const options = { format: number, threshold: usable, compact: true };
   const panel = ({ example, outcomes }: ModelResults) => {
     const passing = outcomes.filter((outcome) => isUsable(outcome, usable)).length;
-    const subtitle = sets.length > 1 && `Usable on ${passing || "none"} of ${sets.length}`;
+    const subtitle = `Usable on ${passing || "none"} of ${sets.length}`;
     return chart(
       modelName(example),
       subtitle,
@@ -91,10 +91,17 @@ function panels({ models, usable, sets }: View): Child {
       ),
     );
   };
+  const onePanel = () => {
+    const rows = shown.flatMap(({ example, outcomes }) =>
+      outcomes.map((outcome) => ({ ...barOf(outcome, usable), label: modelName(example) })),
+    );
+    return columns(chart(`Models on ${sets[0]?.name}`, null, bars(rows, { ...options, compact: false })));
+  };
   return [
-    h("div", { class: "panels" }, shown.map(panel)),
+    sets.length > 1 ? h("div", { class: "panels" }, shown.map(panel)) : onePanel(),
     note(
-      "Decode tokens a second, with the fewest users and the shortest context that were tried. Each model has its own scale. ",
+      "Decode tokens a second, with the fewest users and the shortest context that were tried.  ",
+      sets.length > 1 && "Each model has its own scale. ",
       models.length > shown.length && `Filter to see ${count(models.length - shown.length, "more model")}.`,
     ),
     overflow(sets.length),

@@ -1,9 +1,9 @@
 import { distinct, splitBy } from "../analysis/collections";
 import { type LeftOut, setOf } from "../analysis/ranking";
-import { bars } from "../charts/bars";
+import { barsOrNumber } from "../charts/bars";
 import { chart } from "../charts/chart";
 import type { DeviceSet, Measure } from "../data/types";
-import { type Child, columns, finding, fold, note } from "../ui/dom";
+import { type Child, columns, finding, fold, h, note } from "../ui/dom";
 import { redrawn, type Section } from "../ui/section";
 import { type Column, table } from "../ui/table";
 import { count, integer, modelName, number, percent, seconds, some, workName } from "../ui/words";
@@ -22,7 +22,7 @@ function basis({ speeds, rules, cells }: View): Child {
     return "Each bar covers everything that its device set ran, so a set that took on bigger models looks slower than it is.";
   if (speeds.shared === 0) return "There is no decode speed that these device sets have in common.";
   if (speeds.ranked.length === 1)
-    return speeds.shared > 1 && `Each bar is the geometric mean of ${count(speeds.shared, "test")}.`;
+    return speeds.shared > 1 && `Each figure is the geometric mean of ${count(speeds.shared, "test")}.`;
   const kept = new Set(speeds.ranked[0]?.used.map(modelName));
   const dropped = distinct(cells.map(modelName)).filter((model) => !kept.has(model));
   return [
@@ -98,20 +98,22 @@ export const overall: Section = {
         const ranking = view.setsBy(measure);
         const measured = ranking.ranked.length > 0 || ranking.unranked.some((set) => set.measured);
         if (!measured && measure !== "decode_tps") return null;
-        return chart(title, subtitle, bars(setBars(ranking), { format }), caveatOn(measure, view));
+        return chart(title, subtitle, barsOrNumber(setBars(ranking), format), caveatOn(measure, view));
       });
       const { leftOut, ranked } = view.speeds;
       return [
         finding(basis(view)),
-        columns(charts),
+        view.sets.length > 1 ? columns(charts) : h("div", { class: "numbers" }, charts),
         overflow(view.sets.length),
-        note(
-          ranked.some(({ figure }) => figure.low !== null)
-            ? "Whiskers are 95% intervals."
-            : "Single readings have no intervals.",
-        ),
+        view.sets.length > 1 &&
+          ranked.length > 0 &&
+          note(
+            ranked.some(({ figure }) => figure.low !== null)
+              ? "Whiskers are 95% intervals."
+              : "Single readings have no intervals.",
+          ),
         fold("These figures as a table", figures(view)),
-        leftOut.length > 0 && fold(`The ${count(leftOut.length, "test")} left out`, leftOutTable(leftOut)),
+        leftOut.length > 0 && fold(`${count(leftOut.length, "test")} left out`, leftOutTable(leftOut)),
       ];
     }),
 };

@@ -4,7 +4,7 @@ import { along, byGpuCount, type Step } from "../analysis/scaling";
 import { chart } from "../charts/chart";
 import { lines } from "../charts/lines";
 import type { Cell } from "../data/types";
-import { type Child, columns, finding, note } from "../ui/dom";
+import { type Child, columns, finding, h, note } from "../ui/dom";
 import { redrawn, type Section } from "../ui/section";
 import { integer, modelName, percent, some } from "../ui/words";
 
@@ -36,9 +36,9 @@ export const scaling: Section = {
       const each = along("concurrency", cells, "decode_tps", rules);
       const all = along("concurrency", cells, "total_tps", rules);
       const missing = [
-        gpus.length === 0 && "the number of like GPUs (--devices 0 0,1)",
-        depth.lines.length === 0 && "context depth (--depth 0 4096)",
-        each.lines.length + all.lines.length === 0 && "the number of users (--concurrency 1 4)",
+        gpus.length === 0 && "the number of like GPUs",
+        depth.lines.length === 0 && "context depth",
+        each.lines.length + all.lines.length === 0 && "the number of users",
       ].filter((words) => words !== false);
       const names = distinct([gpus, depth.lines, each.lines, all.lines].flat(2).map((step) => step.series));
       const plot = (title: string, subtitle: string, steps: Step[][], xLabel: string) =>
@@ -72,7 +72,14 @@ export const scaling: Section = {
           ),
           plot("More users: all together", `Tokens a second with ${modelsIn(all.used)}.`, all.lines, "Users at once"),
         ),
-        missing.length > 0 && note(`Not varied on like work here: ${some(missing)}.`),
+        missing.length > 0 &&
+          note(
+            `Not varied on like work here: ${some(missing)}. To vary them, give “rigbench run” several values for `,
+            h("code", {}, "--devices, --depth"),
+            " or ",
+            h("code", {}, "--concurrency"),
+            ".",
+          ),
       ];
     }),
 };

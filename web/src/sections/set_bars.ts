@@ -18,10 +18,10 @@ export function absenceOf(cells: Cell[]): Pick<Bar, "absence" | "alarming"> {
 
 function barOf(standing: Standing): Bar {
   const { name, detail } = setOf(standing);
-  const spills = standing.used.some((cell) => cell.spill) ? "some spilled to RAM" : "";
+  const spills = standing.used.some((cell) => cell.spill) ? "some spilled" : "";
   return {
     label: name,
-    detail: [...originsOf(standing.used), detail, spills].filter(Boolean).join(" · "),
+    detail: [...originsOf(standing.used), spills, detail].filter(Boolean).join(" · "),
     figure: standing.figure,
     ...(standing.measured ? { absence: "no like work to compare" } : absenceOf(standing.cells)),
   };

@@ -1,6 +1,6 @@
 import { setOf } from "../analysis/ranking";
 import { unbeaten } from "../analysis/value";
-import { type Bar, bars } from "../charts/bars";
+import { type Bar, barsOrNumber } from "../charts/bars";
 import { chart } from "../charts/chart";
 import { priceAndSpeed } from "../charts/price_and_speed";
 import type { Report } from "../data/types";
@@ -97,19 +97,19 @@ function charts(view: View): Child {
         chart(
           "Price of speed",
           "Dollars for each token a second. Less is better.",
-          bars(costs, { format: dollars }),
+          barsOrNumber(costs, dollars),
           overflow(costs.length),
         ),
       values.length > 1 &&
         chart("Speed against price", "Tokens a second. A hollow dot is beaten on both.", priceAndSpeed(values)),
       energy.ranked.length > 0 &&
-        chart(
-          "Energy efficiency",
-          "Tokens a joule, as far as the sensors see. More is better.",
-          bars(setBars(energy), { format: number }),
-        ),
+        chart("Energy efficiency", "Tokens a measured joule. More is better.", barsOrNumber(setBars(energy), number)),
     ),
-    energy.ranked.length === 0 && note("There are no energy readings to compare."),
+    note(
+      energy.ranked.length === 0
+        ? "There are no energy readings to compare."
+        : "Energy covers only what each host’s sensors see, which is often the GPUs alone.",
+    ),
   ];
 }
 

@@ -25,8 +25,9 @@ function menu(report: Report, filter: Filter) {
     .sort(naturalOrder)
     .map((value) => checkbox(choose, { value }));
   const badge = h("b");
+  const printed = h("span", { class: "chosen" });
   const options = h("div", { class: "options", role: "group", "aria-label": FILTERS[filter].title });
-  const element = h("details", { class: "menu" }, h("summary", {}, FILTERS[filter].title, badge), options);
+  const element = h("details", { class: "menu" }, h("summary", {}, FILTERS[filter].title, badge, printed), options);
   options.append(...boxes.map((box) => h("label", {}, box, h("span", {}, labelFor(report, filter, box.value)))));
   element.hidden = boxes.length < 2;
   return {
@@ -34,6 +35,7 @@ function menu(report: Report, filter: Filter) {
     show(chosen: string[]) {
       for (const box of boxes) box.checked = chosen.includes(box.value);
       fill(badge, chosen.length > 0 && String(chosen.length));
+      fill(printed, chosen.map((value) => labelFor(report, filter, value)).join(", "));
       element.classList.toggle("active", chosen.length > 0);
     },
   };

@@ -6,7 +6,13 @@ namespace rigbench::analysis {
 
 Json to_json(const std::optional<Figure>& figure) {
   if (!figure) return nullptr;
-  return {{"value", figure->value}, {"low", or_null(figure->low)}, {"high", or_null(figure->high)}};
+  // An initialiser list builds an array for each member first, which shows with many cells.
+  Json::object_t members;
+  members.reserve(3);
+  members.emplace("value", figure->value);
+  members.emplace("low", or_null(figure->low));
+  members.emplace("high", or_null(figure->high));
+  return members;
 }
 
 Json to_json(const store::Axes& axes) {
@@ -38,6 +44,7 @@ Json to_json(const store::Load& load) {
 Json to_json(const CellSummary& summary) {
   const store::Cell& cell = summary.cell;
   Json result = {{"study", cell.study}};
+  result.get_ref<Json::object_t&>().reserve(64);  // Growing would copy every member.
   result.update(to_json(cell.axes));
   result["rig"] = or_null(cell.rig);
   result["gpu_count"] = or_null(cell.gpu_count);

@@ -20,6 +20,14 @@ void switch_to_wal(SQLite::Database& database) {
 
 }  // namespace
 
+Prepared::Prepared(SQLite::Database& database, const std::string& sql) : statement(database, sql) {
+  // SQLiteCpp keeps the handle private, but the connection lists it, and holds each SQL text once.
+  do {
+    handle = sqlite3_next_stmt(database.getHandle(), handle);
+  } while (handle && sql != sqlite3_sql(handle));
+  if (!handle) throw std::logic_error("not a single SQL statement: " + sql);
+}
+
 Connection::Connection(const std::filesystem::path& path, bool writing)
     : database_(path.string(), SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (writing ? SQLITE_OPEN_CREATE : 0),
                 kBusySeconds * 1000),
@@ -30,7 +38,7 @@ Connection::Connection(const std::filesystem::path& path, bool writing)
   migrate(database_, migrations());
 }
 
-SQLite::Statement& Connection::prepared(const std::string& sql) {
+Prepared& Connection::prepared(const std::string& sql) {
   return statements_.try_emplace(sql, database_, sql).first->second;
 }
 

@@ -2,6 +2,7 @@
 
 #include <SQLiteCpp/Database.h>
 #include <SQLiteCpp/Statement.h>
+#include <sqlite3.h>
 
 #include <filesystem>
 #include <functional>
@@ -14,10 +15,17 @@
 // SQLite plumbing, private to this folder.
 namespace rigbench::store {
 
+struct Prepared {
+  Prepared(SQLite::Database& database, const std::string& sql);
+
+  SQLite::Statement statement;
+  sqlite3_stmt* handle = nullptr;  // For reading: SQLiteCpp's columns take longer than fetching the row does.
+};
+
 // One use of a prepared statement. Values are bound, and columns read, from left to right.
 class Query {
  public:
-  explicit Query(SQLite::Statement& statement) : statement_(statement) {}
+  explicit Query(Prepared& prepared) : statement_(prepared.statement), handle_(prepared.handle) {}
   Query(const Query&) = delete;
   Query& operator=(const Query&) = delete;
   ~Query() { statement_.tryReset(); }
@@ -37,7 +45,7 @@ class Query {
 
   template <typename... T>
   void read(T&... values) {
-    (read_one(values), ...);
+    (convert(sqlite3_column_value(handle_, column_++), values), ...);
   }
 
  private:
@@ -50,21 +58,25 @@ class Query {
     value ? bind_one(*value) : statement_.bind(++bound_);
   }
 
-  void read_one(int& value) { value = statement_.getColumn(column_++).getInt(); }
-  void read_one(Id& value) { value = statement_.getColumn(column_++).getInt64(); }
-  void read_one(double& value) { value = statement_.getColumn(column_++).getDouble(); }
-  void read_one(std::string& value) { value = statement_.getColumn(column_++).getString(); }
+  // Column values may be read directly, as a connection belongs to one thread and has no mutex.
+  static void convert(sqlite3_value* from, int& value) { value = sqlite3_value_int(from); }
+  static void convert(sqlite3_value* from, Id& value) { value = sqlite3_value_int64(from); }
+  static void convert(sqlite3_value* from, double& value) { value = sqlite3_value_double(from); }
+  static void convert(sqlite3_value* from, std::string& value) {
+    const auto* bytes = static_cast<const char*>(sqlite3_value_blob(from));
+    value.assign(bytes ? bytes : "", static_cast<std::size_t>(sqlite3_value_bytes(from)));
+  }
   template <typename T>
-  void read_one(std::optional<T>& value) {
-    if (statement_.isColumnNull(column_)) {
+  static void convert(sqlite3_value* from, std::optional<T>& value) {
+    if (sqlite3_value_type(from) == SQLITE_NULL) {
       value.reset();
-      ++column_;
     } else {
-      read_one(value.emplace());
+      convert(from, value.emplace());
     }
   }
 
   SQLite::Statement& statement_;
+  sqlite3_stmt* handle_;
   int bound_ = 0;
   int column_ = 0;
 };
@@ -74,13 +86,13 @@ class Connection {
   Connection(const std::filesystem::path& path, bool writing);
 
   // Statements are prepared once. A query must end before the same SQL is used again.
-  SQLite::Statement& prepared(const std::string& sql);
+  Prepared& prepared(const std::string& sql);
   Id last_id() const { return database_.getLastInsertRowid(); }
   void transaction(const std::function<void()>& work);
 
  private:
   SQLite::Database database_;
-  std::map<std::string, SQLite::Statement> statements_;
+  std::map<std::string, Prepared> statements_;
   bool writing_;
   bool in_transaction_ = false;
 };

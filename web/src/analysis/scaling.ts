@@ -17,21 +17,23 @@ function linesOf(steps: Step[]): Step[][] {
     .map((line) => line.sort((a, b) => a.x - b.x));
 }
 
-/** A line for each kind of card on each host, through its fastest set of each size. */
+/** A line for each kind of card on each host; failing that, one for each host through its fastest set of each size. */
 export function byGpuCount(speeds: Ranking): Step[][] {
-  const cardOf = (set: DeviceSet) => shortName(set.rig).replace(/^\d+x /, "");
+  const cardOf = ({ rig }: DeviceSet) => (rig.includes(" + ") ? "" : shortName(rig).replace(/^\d+x /, ""));
   const sets = speeds.ranked.map(setOf);
-  return linesOf(
-    speeds.ranked.flatMap((standing) => {
-      const set = setOf(standing);
-      const { host, rig, gpu_count } = set;
-      if (!gpu_count || rig.includes(" + ")) return [];
-      const card = cardOf(set);
-      const elsewhere = sets.some((other) => other.host !== host && cardOf(other) === card);
-      const series = card && elsewhere ? `${card} (${host})` : card || `Fastest set on ${host}`;
-      return [{ series, x: gpu_count, figure: standing.figure }];
-    }),
-  );
+  const linesBy = (seriesOf: (set: DeviceSet) => string) =>
+    linesOf(
+      speeds.ranked.flatMap((standing) => {
+        const [series, x] = [seriesOf(setOf(standing)), setOf(standing).gpu_count];
+        return series && x ? [{ series, x, figure: standing.figure }] : [];
+      }),
+    );
+  const byCard = linesBy((set) => {
+    const card = cardOf(set);
+    const elsewhere = sets.some((other) => other.host !== set.host && cardOf(other) === card);
+    return card && elsewhere ? `${card} (${set.host})` : card;
+  });
+  return byCard.length > 0 ? byCard : linesBy(({ host }) => `the fastest sets on host ${host}`);
 }
 
 /** A line for each device set that did the same work at several points along the axis, and the cells behind them. */

@@ -94,7 +94,11 @@ function onUsability({ models, usable }: View): Child {
     strong(`${integer(passing)} of ${integer(all.length)}`),
     ` measured pairings of model and device set reach ${line}. `,
     hopeless.length > 0
-      ? `Nothing runs ${some(hopeless.map(({ example }) => modelName(example)))} that fast.`
+      ? `Nothing ran ${some(
+          hopeless.map(({ example }) => modelName(example)),
+          3,
+          "disjunction",
+        )} that fast.`
       : heaviest &&
         passing < all.length &&
         `For ${modelName(heaviest.example)}, that takes ${some(able, 2, "disjunction")}.`,
@@ -116,7 +120,7 @@ function onTrouble({ cells, remarks }: View): Child {
   if (sentences.length > 0) return sentences;
   const doubtful = sum(remarks.map((remark) => remark.samples));
   return doubtful > 0
-    ? `Every test gave a result, but ${count(doubtful, "sample")} failed or came with a caveat.`
+    ? `Every test gave a result, but ${count(doubtful, "sample")} failed or came with a caveat, such as “${remarks[0]?.reason.split("\n")[0]?.slice(0, 120)}”.`
     : cells.length > 0 && "Nothing.";
 }
 

@@ -13,13 +13,15 @@ const METHOD = [
   "Decode speed runs from a reply’s first token to its last, for each user. A bar that covers several tests is their geometric mean, so no one model outweighs the rest. Its interval shows the noise in these tests, and says nothing of other models.",
 ];
 
-function settingsInWords(json: string | undefined): string {
-  const entries = Object.entries(parsed(json) ?? {});
-  return (
-    entries.map(([key, value]) => `${key}=${typeof value === "string" ? value : JSON.stringify(value)}`).join(", ") ||
-    (json?.endsWith("…") ? json : "")
-  );
+/** Nested settings as one list, without those that are unset. */
+function flattened(value: unknown, name = ""): string[] {
+  if (value === null || value === "") return [];
+  if (typeof value !== "object") return [`${name}=${value}`];
+  return Object.entries(value).flatMap(([key, inner]) => flattened(inner, Array.isArray(value) ? name : key));
 }
+
+// JSON that was cut to fit the page no longer parses.
+const settingsInWords = (json = "") => (json.endsWith("…") ? json : flattened(parsed(json)).join(", "));
 
 function engines({ cells }: View): HTMLElement {
   const setups = splitBy(cells, (cell) => cell.engine).flatMap((own) => {

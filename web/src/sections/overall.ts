@@ -11,20 +11,20 @@ import type { View } from "../view";
 import { overflow, setBars } from "./set_bars";
 
 const CHARTS = [
-  ["decode_tps", "Writing speed", "Tokens a second in decode. More is better.", number],
-  ["total_s", "Total duration", "From sending a request to its last token. Less is better.", seconds],
-  ["prefill_tps", "Reading speed", "Prompt tokens a second in prefill. More is better.", number],
-  ["ttft_s", "Wait for the first token", "With the model already loaded. Less is better.", seconds],
+  ["decode_tps", "Writing speed", "Tokens a second in decode.", number],
+  ["total_s", "Total duration", "From request to last token.", seconds],
+  ["prefill_tps", "Reading speed", "Prompt tokens a second in prefill.", number],
+  ["ttft_s", "Wait for the first token", "With the model already loaded.", seconds],
 ] as const;
 
-function basis({ speeds, rules, cells }: View): Child {
+function basis({ speeds, rules }: View): Child {
   if (!rules.sharedOnly)
     return "Each bar covers everything that its device set ran, so a set that took on bigger models looks slower than it is.";
   if (speeds.shared === 0) return "There is no decode speed that these device sets have in common.";
   if (speeds.ranked.length === 1)
     return speeds.shared > 1 && `Each figure is the geometric mean of ${count(speeds.shared, "test")}.`;
   const kept = new Set(speeds.ranked[0]?.used.map(modelName));
-  const dropped = distinct(cells.map(modelName)).filter((model) => !kept.has(model));
+  const dropped = distinct(speeds.leftOut.map(({ work }) => modelName(work))).filter((model) => !kept.has(model));
   return [
     `The bars compare like with like: the ${count(speeds.shared, "test")} that every ranked device set completed. `,
     speeds.leftOut.length > 0 &&
@@ -98,7 +98,8 @@ export const overall: Section = {
         const ranking = view.setsBy(measure);
         const measured = ranking.ranked.length > 0 || ranking.unranked.some((set) => set.measured);
         if (!measured && measure !== "decode_tps") return null;
-        return chart(title, subtitle, barsOrNumber(setBars(ranking), format), caveatOn(measure, view));
+        const advice = view.sets.length > 1 ? ` ${format === seconds ? "Less" : "More"} is better.` : "";
+        return chart(title, subtitle + advice, barsOrNumber(setBars(ranking), format), caveatOn(measure, view));
       });
       const { leftOut, ranked } = view.speeds;
       return [

@@ -37,7 +37,7 @@ function verdict(speeds: Ranking, durations: Ranking): Child {
   const [fastest, slowest] = [speeds.ranked[0], speeds.ranked.at(-1)];
   const [shortest, longest] = [durations.ranked[0], durations.ranked.at(-1)];
   if (!fastest || !slowest || fastest === slowest)
-    return "No two prompts ran on the same hardware and model, so they cannot be compared.";
+    return "No two prompts gave a decode speed on the same hardware and model.";
   const spread = fastest.figure.value / slowest.figure.value;
   const stretch = shortest && longest ? longest.figure.value / shortest.figure.value : 1;
   const gap = `“${fastest.cells[0].prompt}” runs ${faster(spread)} “${slowest.cells[0].prompt}”`;

@@ -36,7 +36,7 @@ export const scaling: Section = {
       const each = along("concurrency", cells, "decode_tps", rules);
       const all = along("concurrency", cells, "total_tps", rules);
       const missing = [
-        gpus.length === 0 && "the number of like GPUs",
+        gpus.length === 0 && "the number of GPUs",
         depth.lines.length === 0 && "context depth",
         each.lines.length + all.lines.length === 0 && "the number of users",
       ].filter((words) => words !== false);

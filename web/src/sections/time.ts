@@ -21,7 +21,10 @@ function verdict(view: View): Child {
   if (!cold || !warm) return "These results do not time the phases of a request.";
   return [
     cold.load !== null && [
-      "From cold, loading the model takes ",
+      // Another tool's load time may be only the wait on a model that was already loaded.
+      cells.some((cell) => cell.basis === "imported")
+        ? "As recorded, loading the model takes "
+        : "From cold, loading the model takes ",
       strong(percent(cold.load / totalOf(cold))),
       " of the time. ",
     ],

@@ -60,7 +60,8 @@ function verdict(view: View): Child {
     return view.speeds.ranked.length > 0
       ? "Give a device set a price to see what its speed costs."
       : "Value needs a speed to compare.";
-  if (!next) return `Only ${best.set.name} has a price, so there is nothing to weigh it against.`;
+  if (!next)
+    return `Of the ranked device sets, only ${best.set.name} has a price, so there is nothing to weigh it against.`;
   const beaten = values.filter((value) => !unbeaten(value, values)).map((value) => value.set.name);
   const [frugal, runnerUp] = view.setsBy("tokens_per_j").ranked;
   return [

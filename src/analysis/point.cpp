@@ -40,7 +40,7 @@ class PromptLabels {
 
 std::string family_of(const store::Axes& axes) {
   if (axes.quant.empty()) return axes.model;
-  const std::string name = replace_all(replace_all(lower(axes.model), "fp16", "f16"), "fp32", "f32");
+  std::string name = replace_all(replace_all(lower(axes.model), "fp16", "f16"), "fp32", "f32");
   const auto at = name.rfind(axes.quant);
   if (at == std::string::npos || at == 0) return name;
   const bool separated = contains("-_.: ", name.substr(at - 1, 1));

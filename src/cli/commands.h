@@ -10,6 +10,7 @@ namespace rigbench::cli {
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> show_command();
 std::unique_ptr<Command> report_command();
+std::unique_ptr<Command> fit_command();
 std::unique_ptr<Command> hardware_command();
 std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> export_command();

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "model/model.h"
+
+// What llama.cpp allocates beside the weights, wherever that goes.
+namespace rigbench::estimate {
+
+inline constexpr std::uint64_t kMiB = 1U << 20U;
+inline constexpr std::uint32_t kDefaultContext = 4096;
+// llama.cpp rounds every cache up to a multiple of this many tokens.
+inline constexpr std::uint32_t kContextStep = 256;
+
+struct CacheType {
+  std::string_view name = "f16";
+  double bytes_per_number = 2;
+
+  bool quantised() const { return bytes_per_number < 2; }
+};
+
+// Throws InputError with the choices.
+CacheType find_cache_type(std::string_view name);
+
+// How the engine loads the model.
+struct Load {
+  std::uint32_t context = kDefaultContext;  // Of each slot.
+  std::uint32_t slots = 1;
+  std::uint32_t batch = 512;  // Tokens computed at once: llama.cpp's -ub.
+  bool flash_attention = true;
+  CacheType cache;
+  std::optional<std::uint32_t> gpu_layers;  // As -ngl, which counts the output layer. Empty: as many as fit.
+};
+
+// One layer's KV cache or recurrent state, for all slots.
+std::uint64_t cache_bytes(const model::Layer& layer, const Load& load);
+
+// A device's compute buffer is reused from step to step, so it is as large as the largest step that the device runs.
+struct Steps {
+  std::uint64_t inputs = 0;  // A batch's embeddings and attention mask, which start in RAM.
+  std::uint64_t block = 0;
+  std::uint64_t output = 0;
+};
+
+Steps compute_steps(const model::Model& model, const Load& load);
+
+}  // namespace rigbench::estimate

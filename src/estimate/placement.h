@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "estimate/capacity.h"
+#include "estimate/memory.h"
+
+// Where llama.cpp puts each part of a model.
+namespace rigbench::estimate {
+
+struct Bytes {
+  std::uint64_t weights = 0;
+  std::uint64_t kv = 0;
+  std::uint64_t compute = 0;
+  // On a GPU, what its driver takes. In RAM, the second copy of tied embeddings whose output layer is on a GPU.
+  std::uint64_t overhead = 0;
+
+  std::uint64_t total() const { return weights + kv + compute + overhead; }
+  Bytes& operator+=(const Bytes& other);
+};
+
+// What one GPU, or RAM, holds: a run of blocks, and perhaps the output layer.
+struct Share {
+  std::uint32_t first_block = 0;
+  std::uint32_t blocks = 0;
+  std::uint32_t blocks_with_experts_in_ram = 0;  // The last ones. The CPU runs those experts.
+  bool output = false;
+  Bytes bytes;
+
+  std::uint32_t layers() const { return blocks + (output ? 1 : 0); }
+};
+
+struct Placement {
+  std::vector<Share> gpus;  // One for each of Capacity::gpus.
+  Share ram;
+  // The whole model is on the GPUs and has room there. For a rig without any, the same as `ram_holds`.
+  std::optional<bool> fits;
+  std::optional<bool> ram_holds;  // RAM has room for its share. Empty if its size is unknown.
+  bool overflows = false;         // Load::gpu_layers asks more of some GPU than it has.
+  bool rebalanced = false;        // The layers are not split in proportion to memory.
+  bool tight = false;             // It fits, but leaves some GPU less than llama.cpp's --fit wants free.
+
+  Bytes total() const;
+  std::uint32_t gpu_layers() const;
+};
+
+// What llama.cpp's --fit leaves free on each GPU.
+inline constexpr std::uint64_t kFitMargin = 1024 * kMiB;
+
+Placement place(const model::Model& model, const Capacity& capacity, const Load& load);
+
+}  // namespace rigbench::estimate

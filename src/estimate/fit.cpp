@@ -1,9 +1,20 @@
 #include "estimate/fit.h"
 
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "model/layout.h"
 #include "model/quant_mix.h"
 #include "model/resolve.h"
 
 namespace rigbench::estimate {
+namespace {
+
+// Each has a K-quant of about its size that loses less.
+constexpr std::array<std::string_view, 5> kOutclassed{"q5_1", "q5_0", "q4_1", "q4_0", "iq4_nl"};
+
+}  // namespace
 
 std::optional<std::uint32_t> max_context(const model::Model& model, const Capacity& capacity, Load load) {
   load.gpu_layers.reset();
@@ -20,9 +31,11 @@ std::optional<std::uint32_t> max_context(const model::Model& model, const Capaci
 
 std::optional<std::string> best_quant(const model::Model& model, const Capacity& capacity, Load load) {
   load.gpu_layers.reset();
-  for (const std::string& quant : model::known_quants()) {
-    // Models are published in 16 bits, so more add nothing.
-    if (quant == "f32") continue;
+  const std::vector<std::string> quants = model::known_quants();
+  // More bits than a model was published with add nothing.
+  const char* best = model::default_quant(model.shape) == "mxfp4" ? "mxfp4" : "f16";
+  for (const std::string& quant : std::span(std::ranges::find(quants, best), quants.end())) {
+    if (quant != model.quant && std::ranges::find(kOutclassed, quant) != kOutclassed.end()) continue;
     // A file's own sizes beat those computed for its quantisation.
     const std::optional<model::Model> other = quant == model.quant ? model : model::requantised(model, quant);
     if (other && place(*other, capacity, load).fits == true) return quant;

@@ -1,0 +1,129 @@
+#!/usr/bin/env python3
+"""Sets `rigbench fit` beside llama.cpp's llama-fit-params, on the CPU and on software Vulkan devices."""
+
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+BUILD = Path(os.environ.get("RIGBENCH_BUILD", "build"))
+MIB = 1 << 20
+MOST_SHARE = 0.03
+MOST_MIB = 100
+
+
+class Case(NamedTuple):
+    model: str
+    quant: str
+    ctx: int
+    flash: str = "on"
+    cache: str = "f16"
+    slots: int = 1
+    batch: int = 512
+    gpus: int = 0
+    layers: int = 999
+
+
+CPU_CASES = [
+    Case("smollm2-135m", "f16", 2048),
+    Case("llama-3.2-1b", "q8_0", 131072),
+    Case("llama-3.2-3b", "q4_k_m", 5000, flash="off"),
+    Case("llama-2-7b", "q4_0", 4096, flash="off"),
+    Case("llama-2-13b", "q5_k_m", 4096, cache="q4_0"),
+    Case("llama-3.1-8b", "q4_0", 8192),
+    Case("llama-3.1-8b", "q4_k_m", 32768, flash="off"),
+    Case("llama-3.1-8b", "q6_k", 131072, cache="q8_0"),
+    Case("llama-3.1-8b", "f16", 4096, slots=4),
+    Case("llama-3.1-8b", "q4_k_m", 8192, flash="off", slots=3),
+    Case("llama-3.1-8b", "q2_k", 8192, batch=2048),
+    Case("llama-3.1-70b", "q4_k_m", 16384),
+    Case("llama-3.1-70b", "iq2_xs", 8192, flash="off", batch=128),
+    Case("llama-3.1-405b", "q3_k_m", 65536, cache="q5_1"),
+    Case("mistral-7b-v0.3", "q8_0", 32768),
+    Case("phi-4-14b", "q4_k_m", 16384),
+    Case("qwen2.5-0.5b", "q4_k_m", 32768, flash="off"),
+    Case("qwen2.5-7b", "iq4_xs", 512),
+    Case("qwen2.5-32b", "q4_k_m", 32768, cache="q8_0"),
+    Case("qwen3-4b", "q5_k_m", 40960),
+    Case("qwen3-32b", "q6_k", 8192, flash="off"),
+    Case("mixtral-8x7b", "q4_k_m", 32768),
+    Case("qwen3-30b-a3b", "q4_k_m", 16384, flash="off"),
+    Case("qwen3-235b-a22b", "q3_k_s", 40960, cache="q4_0"),
+    Case("gemma-2-9b", "q4_k_m", 8192),
+    Case("gemma-3-1b", "q8_0", 32768),
+    Case("gemma-3-12b", "q4_0", 8192, slots=4),
+    Case("gemma-3-27b", "q4_k_m", 32768, flash="off"),
+    Case("gpt-oss-20b", "mxfp4", 131072),
+    Case("gpt-oss-120b", "mxfp4", 8192, flash="off", batch=1024),
+]
+# Mesa's software device takes no tensor above 128 MiB, which leaves models with small vocabularies.
+GPU_CASES = [
+    Case("llama-2-7b", "q4_0", 1024, flash="off", gpus=1),
+    Case("llama-2-7b", "q4_0", 4096, gpus=1, layers=1),
+    Case("llama-2-7b", "q4_k_m", 4096, gpus=1, layers=16),
+    Case("llama-2-13b", "q4_k_m", 4096, gpus=3),
+    Case("llama-2-13b", "q4_0", 2048, gpus=2, layers=25),
+    Case("mistral-7b-v0.3", "q5_k_m", 32768, gpus=1),
+    Case("mistral-7b-v0.3", "q4_k_m", 8192, cache="q8_0", slots=2, gpus=2),
+    Case("smollm2-135m", "f16", 8192, gpus=1),
+]
+
+
+def output(command: list[object], **environment: str) -> str:
+    words = [str(word) for word in command]
+    return subprocess.run(words, check=True, capture_output=True, text=True, env=os.environ | environment).stdout
+
+
+def oracle_mib(oracle: Path, file: Path, case: Case) -> list[float]:
+    """Model, context and compute together, for each GPU and then the host."""
+    flags = {"-c": case.ctx * case.slots, "-np": case.slots, "-fa": case.flash, "-ctk": case.cache, "-ctv": case.cache}
+    flags |= {"-b": case.batch, "-ub": case.batch, "-ngl": case.layers}
+    command = [oracle, "-m", file, "--fit-print", "on", *(word for flag in flags.items() for word in flag)]
+    lines = output(command, GGML_VK_VISIBLE_DEVICES=",".join("0" * case.gpus)).splitlines()
+    return [sum(map(float, line.split()[1:])) for line in lines]
+
+
+def rigbench_mib(case: Case) -> list[float]:
+    """By name, not from the file. A GPU's overhead is its driver's, which llama-fit-params cannot see."""
+    flags = {"--model": case.model, "--quant": case.quant, "--ctx": case.ctx, "--flash-attention": case.flash}
+    flags |= {"--kv-type": case.cache, "--parallel": case.slots, "--batch": case.batch, "--gpu-layers": case.layers}
+    flags["--on"] = f"{case.gpus}x RTX 3090" if case.gpus else "EPYC 7763"
+    answer = json.loads(output([BUILD / "rigbench", "fit", "--json", *(w for flag in flags.items() for w in flag)]))
+    return [
+        (share["total_bytes"] - (share["overhead_bytes"] if share["kind"] == "gpu" else 0)) / MIB
+        for share in answer["placement"]
+    ]
+
+
+def compare(title: str, cases: list[Case], oracle: Path, file: Path) -> None:
+    print(f"{title}: MiB by rigbench / by llama-fit-params")
+    passed = 0
+    worst_mib = 0.0
+    for case in cases:
+        output([BUILD / "bench/memory_header", case.model, case.quant, file])
+        pairs = list(zip(rigbench_mib(case), oracle_mib(oracle, file, case), strict=True))
+        close = all(abs(ours - theirs) <= max(MOST_SHARE * theirs, MOST_MIB) for ours, theirs in pairs)
+        passed += close
+        worst_mib = max(worst_mib, *(abs(ours - theirs) for ours, theirs in pairs))
+        settings = " ".join(f"{k}={v}" for k, v in case._asdict().items() if Case._field_defaults.get(k, v) != v)
+        figures = "  ".join(f"{ours:.0f}/{theirs:.0f}" for ours, theirs in pairs)
+        print(f"  {case.model:<16}{case.quant:<7}{case.ctx:>7} {settings:<28}{figures}{'' if close else '  MISSED'}")
+    print(
+        f"  {passed} of {len(cases)} within {MOST_SHARE:.0%} or {MOST_MIB} MiB on every device (target: all)."
+        f" Largest gap: {worst_mib:.0f} MiB"
+    )
+
+
+def main() -> None:
+    subprocess.run(["scripts/need.sh", "mesa-vulkan-drivers"], check=True)
+    oracle = Path(output(["scripts/engine.sh", "llama-server"]).strip()).with_name("llama-fit-params")
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "header.gguf"
+        compare("CPU only", CPU_CASES, oracle, file)
+        compare("Each Vulkan device, then the host", GPU_CASES, oracle, file)
+
+
+if __name__ == "__main__":
+    main()

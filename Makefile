@@ -8,7 +8,7 @@ CONFIGURE = cmake --preset release --log-level=WARNING $(if $(WERROR),-DRIGBENCH
 BUILD = cmake --build --parallel $(JOBS) --preset
 CTEST = ctest --no-tests=error $(if $(TESTS),-R '$(TESTS)') --preset
 
-.PHONY: all run test sanitize bench lint format clean engines with-tests
+.PHONY: all run test sanitize bench refit lint format clean engines with-tests
 .NOTPARALLEL:
 
 all:
@@ -35,6 +35,11 @@ sanitize: engines
 bench: with-tests engines
 	@$(BUILD) release --target rigbench benchmarks
 	@scripts/bench.sh $(BENCH)
+
+# The folder named holds no tables, which keeps the user's own out of the fit.
+refit: with-tests
+	@$(BUILD) release --target refit
+	@RIGBENCH_CATALOG=bench/refit build/bench/refit/refit data/speed_parameters.csv build/speed_trials.csv
 
 lint: with-tests
 	@scripts/need.sh @lint

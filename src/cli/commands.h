@@ -15,6 +15,7 @@ std::unique_ptr<Command> hardware_command();
 std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> export_command();
 std::unique_ptr<Command> import_command();
+std::unique_ptr<Command> predict_command();
 std::unique_ptr<Command> twin_command();
 
 // In the order that help lists them.

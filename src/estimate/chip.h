@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "catalog/rig.h"
+
+// A device as the speed model sees it: three peak rates, and the groups whose fitted terms apply to it.
+namespace rigbench::estimate {
+
+enum class Backend : std::uint8_t { cuda, rocm, vulkan, metal, cpu };
+
+std::string_view name_of(Backend backend);
+// Throws InputError with the choices.
+Backend find_backend(std::string_view name);
+
+// The maker's own, or Vulkan where there is none or the makers are mixed.
+Backend default_backend(const catalog::Rig& rig);
+
+// From the widest group to the narrowest, and then two that cut across them.
+enum class Group : std::uint8_t { all, backend, family, architecture, kernels, memory, package };
+inline constexpr std::size_t kGroups = 7;
+
+struct Chip {
+  std::string name;
+  Backend backend = Backend::cpu;
+  double bytes_per_s = 0;
+  double vector_flops = 0;  // One multiply-add a lane and cycle: what unpacks weights.
+  double matrix_flops = 0;  // The fastest way to multiply matrices.
+  bool rates_guessed = false;
+  std::array<std::string, kGroups> groups;  // Empty where it belongs to none.
+
+  const std::string& group(Group which) const { return groups[static_cast<std::size_t>(which)]; }
+};
+
+// Throws InputError if the backend does not run on the device, or its bandwidth is unknown.
+Chip gpu_chip(const catalog::Device& device, Backend backend);
+
+// What the rig's RAM delivers at best: as measured, else by specification.
+std::optional<double> ram_bytes_per_s(const catalog::Rig& rig);
+
+// The rig's processors together. Empty if the speed of their memory is unknown.
+std::optional<Chip> cpu_chip(const catalog::Rig& rig);
+
+// Stands in when a model spills from the GPUs of a rig that names no CPU.
+Chip desktop_cpu();
+
+// What copying weights from RAM to the device reaches.
+double link_bytes_per_s(const catalog::Device& device);
+
+}  // namespace rigbench::estimate

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/statistics.h"
+#include "estimate/observation.h"
+#include "store/records.h"
+
+// The speed of a model on a rig: the formulas, corrected by measurements, with an interval.
+namespace rigbench::estimate {
+
+// llama-bench's defaults.
+inline constexpr double kDecodeTokens = 128;
+inline constexpr double kPrefillTokens = 512;
+// Someone else's card, driver and build differ from the user's, so even a close match is not taken whole.
+inline constexpr double kDoubtOfPublished = 0.4;
+
+struct Speed {
+  analysis::Figure tps;                          // With an 80% interval.
+  store::Basis basis = store::Basis::predicted;  // Or `published` or `measured`: what corrected the formulas.
+  bool same_case_measured = false;               // The user ran this very case, and not only this rig.
+  Times times;                                   // They add up to one token at that speed.
+  std::vector<std::string> sources;              // Of the measurements that were used.
+  std::vector<std::string> widened_because;
+};
+
+// Keep one for many predictions: it reads each device's published speeds once.
+class Predictor {
+ public:
+  // `own` are the user's measurements of the same rig. Empty if the model cannot be loaded at all.
+  std::optional<Speed> predict(const Setup& setup, const Test& test, std::span<const Observation> own = {});
+
+ private:
+  const std::vector<Observation>& published_of(const Chip& chip);
+
+  std::map<std::pair<std::string, bool>, std::vector<Observation>> published_;
+};
+
+}  // namespace rigbench::estimate

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "estimate/observation.h"
+
+namespace rigbench::estimate {
+
+// The speeds in data/measurements.csv: of one device, or of all. Throws InputError for a bad row of the user's.
+std::vector<Observation> published_speeds(std::optional<std::string_view> device = std::nullopt);
+
+}  // namespace rigbench::estimate

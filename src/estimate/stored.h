@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/summary.h"
+#include "estimate/observation.h"
+
+// The user's stored results, in the speed model's terms.
+namespace rigbench::estimate {
+
+// The hardware that ran a cell, if it can be told. `host` is null where the store has none.
+std::optional<catalog::Rig> rig_of_cell(const store::Cell& cell, const store::Host* host);
+
+// The model that a cell ran, if its name says.
+std::optional<model::Model> model_of_cell(const analysis::CellSummary& summary);
+
+// The cell's decode and prefill speeds, where it has them. Empty for several users at once, or without a basis.
+std::vector<Observation> observations_of(const analysis::CellSummary& summary, const model::Model& model,
+                                         const catalog::Rig& rig);
+
+// Every ranked speed that was measured on the rig. `asked` stands for cells of that name, such as a file's.
+std::vector<Observation> own_speeds(const store::Store& store, const catalog::Rig& rig, const model::Model& asked);
+
+// The RAM bandwidth in the newest study of this machine that has one.
+std::optional<double> stored_bandwidth(const store::Store& store, const std::string& hostname, const catalog::Rig& rig);
+
+}  // namespace rigbench::estimate

@@ -51,7 +51,7 @@ def table(name: str) -> list[dict[str, str]]:
 
 
 def main() -> None:
-    chips_per_board = {row["name"]: int(row["chips_per_board"] or 1) for row in table("devices")}
+    chips_per_board = {row["name"]: int(row["chips"] or 1) for row in table("devices")}
     rows: Counter[str] = Counter()
     right: Counter[str] = Counter()
     wrong: Counter[str] = Counter()

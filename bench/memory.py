@@ -60,15 +60,19 @@ CPU_CASES = [
 ]
 # Mesa's software device takes no tensor above 128 MiB, which leaves models with small vocabularies.
 GPU_CASES = [
-    Case("llama-2-7b", "q4_0", 1024, flash="off", gpus=1),
-    Case("llama-2-7b", "q4_0", 4096, gpus=1, layers=1),
-    Case("llama-2-7b", "q4_k_m", 4096, gpus=1, layers=16),
-    Case("llama-2-13b", "q4_k_m", 4096, gpus=3),
-    Case("llama-2-13b", "q4_0", 2048, gpus=2, layers=25),
-    Case("mistral-7b-v0.3", "q5_k_m", 32768, gpus=1),
-    Case("mistral-7b-v0.3", "q4_k_m", 8192, cache="q8_0", slots=2, gpus=2),
     Case("smollm2-135m", "f16", 8192, gpus=1),
+    Case("llama-2-7b", "q4_0", 1024, flash="off", gpus=1),
+    Case("llama-2-7b", "q4_k_m", 4096, gpus=3),
+    Case("llama-2-7b", "q4_0", 4096, gpus=1, layers=0),
+    Case("llama-2-7b", "q4_0", 4096, gpus=1, layers=1),
+    Case("llama-2-7b", "q5_k_m", 2048, gpus=2, layers=25),
+    Case("mistral-7b-v0.3", "q5_k_m", 32768, gpus=1),
+    Case("mistral-7b-v0.3", "q4_0", 32768, gpus=4),
+    Case("mistral-7b-v0.3", "q4_k_m", 32768, gpus=1, layers=16),
+    Case("mistral-7b-v0.3", "q4_k_m", 8192, cache="q8_0", slots=2, gpus=2),
 ]
+# This build's BLAS backend stops llama.cpp from pipelining GPUs and from lending them work. GPU builds have none.
+WITHOUT_BLAS = "void *ggml_backend_blas_reg(void) { return 0; }"
 
 
 def output(command: list[object], **environment: str) -> str:
@@ -76,11 +80,11 @@ def output(command: list[object], **environment: str) -> str:
     return subprocess.run(words, check=True, capture_output=True, text=True, env=os.environ | environment).stdout
 
 
-def oracle_mib(oracle: Path, file: Path, case: Case) -> list[float]:
+def oracle_mib(oracle: list[object], file: Path, case: Case) -> list[float]:
     """Model, context and compute together, for each GPU and then the host."""
     flags = {"-c": case.ctx * case.slots, "-np": case.slots, "-fa": case.flash, "-ctk": case.cache, "-ctv": case.cache}
     flags |= {"-b": case.batch, "-ub": case.batch, "-ngl": case.layers}
-    command = [oracle, "-m", file, "--fit-print", "on", *(word for flag in flags.items() for word in flag)]
+    command = [*oracle, "-m", file, "--fit-print", "on", *(word for flag in flags.items() for word in flag)]
     lines = output(command, GGML_VK_VISIBLE_DEVICES=",".join("0" * case.gpus)).splitlines()
     return [sum(map(float, line.split()[1:])) for line in lines]
 
@@ -97,7 +101,7 @@ def rigbench_mib(case: Case) -> list[float]:
     ]
 
 
-def compare(title: str, cases: list[Case], oracle: Path, file: Path) -> None:
+def compare(title: str, cases: list[Case], oracle: list[object], file: Path) -> None:
     print(f"{title}: MiB by rigbench / by llama-fit-params")
     passed = 0
     worst_mib = 0.0
@@ -121,8 +125,10 @@ def main() -> None:
     oracle = Path(output(["scripts/engine.sh", "llama-server"]).strip()).with_name("llama-fit-params")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "header.gguf"
-        compare("CPU only", CPU_CASES, oracle, file)
-        compare("Each Vulkan device, then the host", GPU_CASES, oracle, file)
+        compare("CPU only", CPU_CASES, [oracle], file)
+        shim = Path(folder) / "without_blas.so"
+        subprocess.run(["cc", "-shared", "-xc", "-", "-o", shim], input=WITHOUT_BLAS, text=True, check=True)
+        compare("Each Vulkan device, then the host", GPU_CASES, ["env", f"LD_PRELOAD={shim}", oracle], file)
 
 
 if __name__ == "__main__":

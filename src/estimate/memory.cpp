@@ -74,6 +74,7 @@ Steps compute_steps(const model::Model& model, const Load& load) {
   const double tokens = std::min<double>(load.batch, static_cast<double>(load.context) * load.slots);
   const auto bytes = [&](double numbers) { return whole_bytes(numbers * tokens * sizeof(float)); };
   return {.inputs = bytes(2 * hidden + mask),
+          .mask = bytes(mask),
           .block = bytes(std::max(attention, feed_forward)),
           .output = bytes(2 * hidden + shape.vocabulary)};
 }

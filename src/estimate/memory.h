@@ -40,6 +40,7 @@ std::uint64_t cache_bytes(const model::Layer& layer, const Load& load);
 // A device's compute buffer is reused from step to step, so it is as large as the largest step that the device runs.
 struct Steps {
   std::uint64_t inputs = 0;  // A batch's embeddings and attention mask, which start in RAM.
+  std::uint64_t mask = 0;
   std::uint64_t block = 0;
   std::uint64_t output = 0;
 };

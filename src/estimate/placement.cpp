@@ -103,7 +103,9 @@ class Planner {
     if (share.layers() == 0 && !borrows) return {};
     Bytes bytes = layer_bytes(share);
     if (borrows) bytes.compute = std::max(bytes.compute, mode.borrower_compute);
-    if (mode.pipelined) bytes.compute += (kPipelineDepth - 1) * steps_.inputs;
+    // For flash attention, the first GPU hands the mask on in 16 bits.
+    const std::uint64_t halved = load_.flash_attention && share.first_block > 0 ? steps_.mask / 2 : 0;
+    if (mode.pipelined) bytes.compute += (kPipelineDepth - 1) * (steps_.inputs - halved);
     bytes.overhead = gpus_[gpu].driver_bytes + (gpus_[gpu].widens_cache && share.blocks > 0 ? widened_cache_ : 0);
     return bytes;
   }
@@ -214,9 +216,9 @@ class Planner {
     const std::uint64_t tied = model_.shape.tied_embeddings ? model_.input.bytes : 0;
     ram.bytes.weights += model_.input.bytes - tied;
     if (!ram.output) ram.bytes.overhead = tied;
-    ram.bytes.compute = std::max(ram.bytes.compute, steps_.inputs * (mode.pipelined ? kPipelineDepth : 1));
-    // llama.cpp's own reckoning counts this buffer for the CPU and again for BLAS, and --fit acts on that. They
-    // share one, so the second stands for their scratch space, which it leaves out.
+    const std::uint64_t inputs = steps_.inputs + (mode.pipelined ? (kPipelineDepth - 1) * steps_.mask : 0);
+    ram.bytes.compute = mode.borrower ? inputs : std::max(ram.bytes.compute, inputs);
+    // In builds with BLAS, llama.cpp counts this buffer twice when it decides what fits, though it allocates one.
     if (gpus_.empty()) ram.bytes.compute *= 2;
     return ram;
   }

@@ -86,9 +86,10 @@ TEST_F(Fit, OffloadsTheOutputLayerFirst) {
 TEST_F(Fit, AgreesWithLlamaCpp) {
   const std::string file = file_of(model::resolve_model("mistral-7b-v0.3"));
   for (const char* flash : {"on", "off"}) {
-    const Finished oracle = run_program(
-        {.arguments = {llama_server_path().replace_filename("llama-fit-params"), "-m", file, "-c", "16384", "-fa",
-                       flash, "--device", "none", "--fit-print", "on"}}, 120);
+    const Finished oracle =
+        run_program({.arguments = {llama_server_path().replace_filename("llama-fit-params"), "-m", file, "-c", "16384",
+                                   "-fa", flash, "--device", "none", "--fit-print", "on"}},
+                    120);
     std::istringstream line(oracle.output);
     std::string device;
     line >> device;

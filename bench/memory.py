@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -71,6 +72,12 @@ GPU_CASES = [
     Case("mistral-7b-v0.3", "q4_k_m", 32768, gpus=1, layers=16),
     Case("mistral-7b-v0.3", "q4_k_m", 8192, cache="q8_0", slots=2, gpus=2),
 ]
+SPILL_CASES = [
+    Case("llama-2-7b", "q4_0", 4096, gpus=1),
+    Case("llama-2-7b", "q4_k_m", 4096, gpus=3),
+    Case("mistral-7b-v0.3", "q4_0", 8192, gpus=2),
+    Case("mistral-7b-v0.3", "q5_k_m", 16384, cache="q8_0", gpus=3),
+]
 # This build's BLAS backend stops llama.cpp from pipelining GPUs and from lending them work. GPU builds have none.
 WITHOUT_BLAS = "void *ggml_backend_blas_reg(void) { return 0; }"
 
@@ -120,6 +127,22 @@ def compare(title: str, cases: list[Case], oracle: list[object], file: Path) -> 
     )
 
 
+def compare_spills(oracle: list[object], file: Path) -> None:
+    """rigbench gets a card that has the Vulkan device's free memory left after its driver."""
+    free_mib = int(re.findall(r"(\d+) MiB free", output([*oracle, "--list-devices"], GGML_VK_VISIBLE_DEVICES="0"))[0])
+    (file.parent / "devices.csv").write_text(f"name,kind,memory_gb\nSoft,gpu,{(free_mib + 400) / 0.99 / 1024}\n")
+    print(f"Layers on each device of {free_mib} MiB: by rigbench / by llama.cpp's --fit")
+    for case in SPILL_CASES:
+        output([BUILD / "bench/memory_header", case.model, case.quant, file])
+        command = [*oracle, "-m", file, "-c", case.ctx, "-fa", "on", "-ctk", case.cache, "-ctv", case.cache]
+        chosen = output(command, GGML_VK_VISIBLE_DEVICES=",".join("0" * case.gpus))
+        command = [BUILD / "rigbench", "fit", "--json", "--model", file, "--ctx", case.ctx, "--kv-type", case.cache]
+        answer = json.loads(output([*command, "--on", f"{case.gpus}x Soft"], RIGBENCH_CATALOG=str(file.parent)))
+        ours = ",".join(str(share["layers"]) for share in answer["placement"][:-1])
+        theirs = re.findall(r"-(?:ngl|ts) (\S+)", chosen)[-1]
+        print(f"  {case.model:<16}{case.quant:<7}{case.ctx:>7} {ours} / {theirs}")
+
+
 def main() -> None:
     subprocess.run(["scripts/need.sh", "mesa-vulkan-drivers"], check=True)
     oracle = Path(output(["scripts/engine.sh", "llama-server"]).strip()).with_name("llama-fit-params")
@@ -128,7 +151,9 @@ def main() -> None:
         compare("CPU only", CPU_CASES, [oracle], file)
         shim = Path(folder) / "without_blas.so"
         subprocess.run(["cc", "-shared", "-xc", "-", "-o", shim], input=WITHOUT_BLAS, text=True, check=True)
-        compare("Each Vulkan device, then the host", GPU_CASES, ["env", f"LD_PRELOAD={shim}", oracle], file)
+        without_blas = ["env", f"LD_PRELOAD={shim}", oracle]
+        compare("Each Vulkan device, then the host", GPU_CASES, without_blas, file)
+        compare_spills(without_blas, file)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ CONFIGURE = cmake --preset release --log-level=WARNING $(if $(WERROR),-DRIGBENCH
 BUILD = cmake --build --parallel $(JOBS) --preset
 CTEST = ctest --no-tests=error $(if $(TESTS),-R '$(TESTS)') --preset
 
-.PHONY: all run test sanitize bench refit lint format clean engines with-tests
+.PHONY: all run test sanitize fuzz bench refit lint format clean engines with-tests
 .NOTPARALLEL:
 
 all:
@@ -32,6 +32,10 @@ sanitize: engines
 	@$(BUILD) sanitize
 	@$(CTEST) sanitize
 
+fuzz:
+	@scripts/need.sh @build @fuzz
+	@scripts/fuzz.sh $(SECONDS)
+
 bench: with-tests engines
 	@$(BUILD) release --target rigbench benchmarks
 	@scripts/bench.sh $(BENCH)
@@ -50,7 +54,7 @@ format:
 	@scripts/lint.sh --format
 
 clean:
-	rm -rf build build-dev build-sanitize web/node_modules
+	rm -rf build build-dev build-sanitize build-fuzz web/node_modules
 
 with-tests:
 	@scripts/need.sh @build @test

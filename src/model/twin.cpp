@@ -110,8 +110,10 @@ Twin find_twin(std::string_view name, std::string_view quant, std::optional<int>
                                  join(twin_quants(), ", ")));
   }
   const auto all = static_cast<int>(shape.layers);
-  if (layers && (*layers < 1 || *layers > all)) {
-    throw InputError(fmt::format("a twin of {} has from 1 to {} layers, not {}", shape.name, all, *layers));
+  // llama.cpp aborts on a model whose every layer has a sliding window.
+  const int least = uses_window(shape, 0) ? 2 : 1;
+  if (layers && (*layers < least || *layers > all)) {
+    throw InputError(fmt::format("a twin of {} has from {} to {} layers, not {}", shape.name, least, all, *layers));
   }
   return {shape.name, describe(shape, mix->name).quant, layers == all ? std::nullopt : layers};
 }

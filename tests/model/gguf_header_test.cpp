@@ -131,6 +131,8 @@ TEST_F(GgufHeaderTest, NeedsEveryPartOfASplitModel) {
   EXPECT_THAT(refusal_of(first), HasSubstr("m-00002-of-00002.gguf: this part of the split model is missing"));
   const fs::path second = sandbox.write("m-00002-of-00002.gguf", small_model(15, 1, 2));
   EXPECT_EQ(read_gguf_header(first).parts, (std::vector{first, second}));
+  EXPECT_EQ(read_gguf_header(first).tensors.size(), 2);
+  EXPECT_THAT(refusal(small_model(15, 0, 5000)), HasSubstr("5000 parts; the limit"));
   EXPECT_THAT(refusal_of(second), HasSubstr("Name the first: " + first.string()));
   EXPECT_THAT(refusal(small_model(15, 0, 2)), HasSubstr("must end in -00001-of-00002.gguf"));
   fs::resize_file(second, fs::file_size(second) - 1);

@@ -1,12 +1,18 @@
 #include <fmt/format.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include <cstring>
 #include <fstream>
+#include <map>
 #include <set>
 
 #include "base/json.h"
 #include "base/text.h"
 #include "model/gguf_header.h"
+#include "model/gguf_model.h"
+#include "model/known_models.h"
+#include "model/layout.h"
+#include "model/quant_mix.h"
 #include "model/twin_layout.h"
 #include "support/engines.h"
 #include "support/sandbox.h"
@@ -38,6 +44,12 @@ fs::path real_model(const std::string& quant) {
   return store / "blobs" / replace_all(digest, ":", "-");
 }
 
+struct Slice {
+  const char* name;
+  const char* quant;
+  int layers;
+};
+
 class RealEngines : public ::testing::Test {
  protected:
   Finished succeed(const std::vector<std::string>& arguments) const {
@@ -51,16 +63,27 @@ class RealEngines : public ::testing::Test {
     return succeed(arguments);
   }
 
-  fs::path written(const Twin& twin) const {
-    write_twin(twin, sandbox.path("twin.gguf"), {});
-    return sandbox.path("twin.gguf");
-  }
-
   // A hole in place of the weights, for tools that read only the header.
-  fs::path hollow(const Twin& twin) const {
-    fs::path path = sandbox.write("hollow.gguf", twin_header(twin_model(twin)));
-    fs::resize_file(path, twin_bytes(twin));
+  fs::path hollow(const Model& model) const {
+    fs::path path = sandbox.write("hollow.gguf", twin_header(model));
+    fs::resize_file(path, fs::file_size(path) + model.file_bytes);
     return path;
+  }
+  fs::path hollow(const Twin& twin) const { return hollow(twin_model(twin)); }
+
+  // Each family in miniature, from a user's catalog.
+  fs::path miniature(const std::string& name, const std::string& quant, int layers) {
+    sandbox.environment["RIGBENCH_CATALOG"] = sandbox.path();
+    sandbox.write("models.csv",
+                  "name,architecture,layers,hidden,ffn,heads,kv_heads,head_size,vocabulary,context,experts,"
+                  "experts_used,sliding_window\n"
+                  "mixtral,llama,32,256,512,4,2,64,4096,4096,8,2,\n"
+                  "qwen2,qwen2,16,256,512,4,2,64,4096,4096,,,\n"
+                  "qwen3,qwen3,16,256,512,4,2,128,4096,4096,,,\n"
+                  "qwen3moe,qwen3moe,48,256,256,4,2,64,4096,4096,32,4,\n"
+                  "gpt-oss,gpt-oss,24,288,288,4,2,64,4096,4096,32,4,128\n");
+    sandbox.json({"twin", name, "--quant", quant, "--layers", std::to_string(layers), "-o", "twin.gguf"});
+    return sandbox.path("twin.gguf");
   }
 
   std::size_t tokens(const fs::path& model, std::string_view text) const {
@@ -71,11 +94,76 @@ class RealEngines : public ::testing::Test {
   testing::Sandbox sandbox;
 };
 
-TEST_F(RealEngines, LlamaCppChecksAndRunsEveryTensorType) {
-  for (const Twin& twin : {find_twin("smollm2-135m", "f16", 2), find_twin("smollm2-135m", "q8_0", 2),
-                           find_twin("smollm2-135m", "q4_0", 2), find_twin("llama-3.2-1b", "q4_0", 1)}) {
-    const Finished result = llama({"llama-completion", "-m", written(twin), "--check-tensors", "-p", "the", "-n", "8",
-                                   "-c", "256", "-t", "1", "--seed", "1", "--no-display-prompt", "--no-warmup"});
+TEST_F(RealEngines, TensorsHaveTheTypesThatLlamaQuantizeGives) {
+  // An importance matrix in the older format, with one entry: only its presence changes types.
+  const std::string importance = sandbox.write("imatrix.dat", {"\1\0\0\0\1\0\0\0x\1\0\0\0\1\0\0\0\0\0\x80\x3F", 21});
+  const std::vector<std::string> names{"llama-2-7b",    "llama-3.1-70b", "mixtral-8x7b", "qwen2.5-72b",
+                                       "qwen3-30b-a3b", "gemma-3-1b",    "phi-4-14b",    "smollm2-135m"};
+  const std::vector<std::string> quants = known_quants();
+  // A run gives each quantisation to one model, and q4_k_m to all. --gtest_repeat=8 covers every pair.
+  static std::size_t turn = 0;
+  ++turn;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    Shape shape = find_catalog_model(names[i]).shape;
+    shape.vocabulary = 512;
+    const fs::path source = hollow(describe(shape, "f16"));
+    for (std::size_t j = 0; j < quants.size(); ++j) {
+      const std::string& quant = quants[j];
+      if ((i + j + turn) % names.size() != 0 && quant != "q4_k_m") continue;
+      if (quant == "mxfp4" && shape.experts == 0) continue;
+      std::vector<std::string> arguments{"llama-quantize", "--dry-run", source, quant == "mxfp4" ? "mxfp4_moe" : quant};
+      if (quant.starts_with("iq")) arguments.insert(arguments.begin() + 1, {"--imatrix", importance});
+      // A line is "[ 1/ 9] NAME - [SIZES], type = OLD, size = 1 MiB", and then " -> 1 MiB (NEW)" if it changes.
+      std::map<std::string, std::string> theirs;
+      for (const std::string& line : split(llama(arguments).errors, '\n')) {
+        if (!line.starts_with('[') || !contains(line, "type =")) continue;
+        const std::string type =
+            line.ends_with(')') ? split(after(line, "("), ')')[0] : split(after(line, "type ="), ',')[0];
+        theirs[split(line.substr(line.find(']') + 2), ' ')[0]] = lower(trim(type));
+      }
+      int wrong = 0;
+      for (const Tensor& tensor : describe(shape, quant).tensors) {
+        if (theirs[tensor.name] == gguf::name_of(tensor.type) || ++wrong > 2) continue;
+        ADD_FAILURE() << fmt::format("{} {} {}: {}, not {}", shape.name, quant, tensor.name, theirs[tensor.name],
+                                     gguf::name_of(tensor.type));
+      }
+    }
+  }
+}
+
+TEST_F(RealEngines, TokensAreRoutedToEveryExpertInEveryLayer) {
+  const std::string text = sandbox.write("text", fmt::format("{0} {0}", fmt::join(single_token_words(), " ")));
+  llama({"llama-imatrix", "-m", miniature("qwen3moe", "q8_0", 12), "-f", text, "-c", "256", "--chunks", "1", "-t", "1",
+         "--no-ppl", "-o", "counts.gguf"});
+  const GgufHeader header = read_gguf_header(sandbox.path("counts.gguf"));
+  const std::string file = sandbox.read("counts.gguf");
+  std::size_t at = file.size();
+  int layers = 0;
+  for (auto tensor = header.tensors.rbegin(); tensor != header.tensors.rend(); ++tensor) {
+    at -= gguf::aligned(tensor->bytes());
+    if (!tensor->name.ends_with("ffn_up_exps.weight.counts")) continue;
+    std::vector<float> counts(tensor->weights());
+    std::memcpy(counts.data(), &file[at], tensor->bytes());
+    // 256 tokens that each use 4 of 32 experts give each expert 32.
+    EXPECT_THAT(counts, ::testing::Each(::testing::AllOf(::testing::Gt(8), ::testing::Lt(80)))) << tensor->name;
+    ++layers;
+  }
+  EXPECT_EQ(layers, 12);
+}
+
+TEST_F(RealEngines, LlamaCppChecksAndRunsEveryFamilyAndTensorType) {
+  for (const auto& [name, quant, layers] : {Slice{"mixtral", "q4_k_m", 2},
+                                            {"qwen2", "q2_k", 1},
+                                            {"qwen3", "bf16", 1},
+                                            {"qwen3moe", "q4_1", 1},
+                                            {"gpt-oss", "q5_k_m", 2},
+                                            {"gpt-oss", "q4_k_m", 2},
+                                            {"qwen2", "f16", 1},
+                                            {"qwen3", "q4_0", 1}}) {
+    SCOPED_TRACE(fmt::format("{} {}", name, quant));
+    const Finished result =
+        llama({"llama-completion", "-m", miniature(name, quant, layers), "--check-tensors", "-p", "the", "-n", "8",
+               "-c", "256", "-t", "1", "--seed", "1", "--no-display-prompt", "--no-warmup"});
     // The first token belongs to the prompt's pass.
     EXPECT_TRUE(contains(after(result.errors, "  eval time ="), " 7 runs")) << result.errors;
     EXPECT_GE(trim(result.output).size(), 8) << result.output;
@@ -94,9 +182,14 @@ TEST_F(RealEngines, OllamaGivesFullAndVariedRepliesOfOneChunkAToken) {
   sandbox.write("Modelfile", "FROM ./twin.gguf\n");
 
   // Tied embeddings favour the last token most at one layer; activations drift most at full depth.
-  for (const Twin& twin :
-       {find_twin("smollm2-135m", "f16", 1), find_twin("smollm2-135m", "q8_0", 1), find_twin("smollm2-135m", "q4_0")}) {
-    written(twin);
+  for (const auto& [name, quant, layers] : {Slice{"smollm2-135m", "q8_0", 1},
+                                            {"smollm2-135m", "q4_0", 30},
+                                            {"mixtral", "q4_k_m", 2},
+                                            {"qwen2", "q3_k_l", 2},
+                                            {"qwen3moe", "q2_k", 2},
+                                            {"gpt-oss", "mxfp4", 2}}) {
+    SCOPED_TRACE(name);
+    miniature(name, quant, layers);
     succeed({ollama, "create", "twin"});
     const Json options{{"temperature", 0.8}, {"top_k", 40},        {"repeat_penalty", 1},
                        {"seed", 1},          {"num_predict", 100}, {"num_thread", 1}};
@@ -121,6 +214,7 @@ TEST_F(RealEngines, CommonWordsAreOneTokenEach) {
   // A twin's tokenizer adds the first space itself.
   EXPECT_EQ(tokens(hollow(find_twin("smollm2-135m", "q4_0")), text), words.size());
   EXPECT_EQ(tokens(hollow(find_twin("llama-3.2-1b", "q4_0")), text), words.size());
+  EXPECT_EQ(tokens(miniature("qwen3", "q4_0", 1), " " + text), words.size());
 }
 
 TEST_F(RealEngines, EnglishTakesNearlyTheRealNumberOfTokens) {
@@ -143,6 +237,8 @@ TEST_F(RealEngines, HeadersFromOllamaAndTheSplitToolAreRead) {
   EXPECT_FALSE(header.is_twin);
   EXPECT_EQ(header.parts.size(), 3);
   EXPECT_NEAR(header.file_bytes, fs::file_size(real_model("q8_0")), 1000);
+  EXPECT_EQ(read_gguf_model(header.parts[0]).total.bytes,
+            describe(find_catalog_model("smollm2-135m").shape, "q8_0").total.bytes);
 }
 
 }  // namespace

@@ -35,6 +35,7 @@ TEST(Twin, NamesAreCanonical) {
   EXPECT_EQ(twin.layers, std::nullopt);
   EXPECT_THROW(find_twin("llama-3.2-1b", "f16", 0), InputError);
   EXPECT_THROW(find_twin("llama-3.2-1b", "f16", 17), InputError);
+  EXPECT_THROW(find_twin("gpt-oss-20b", "mxfp4", 1), InputError);
 }
 
 TEST(Twin, WeightsAreFiniteNormalAndCentred) {
@@ -42,8 +43,14 @@ TEST(Twin, WeightsAreFiniteNormalAndCentred) {
     TensorType type;
     std::size_t offset;
   };
-  for (const auto [type, offset] :
-       {Halves{TensorType::f16, 0}, {TensorType::q4_0, 0}, {TensorType::q8_0, 0}, {TensorType::q6_k, 208}}) {
+  for (const auto [type, offset] : {Halves{TensorType::f16, 0},
+                                    {TensorType::q4_0, 0},
+                                    {TensorType::q8_0, 0},
+                                    {TensorType::q2_k, 82},
+                                    {TensorType::q3_k, 108},
+                                    {TensorType::q4_k, 2},
+                                    {TensorType::q5_k, 0},
+                                    {TensorType::q6_k, 208}}) {
     for (const double columns : {576, 28672}) {
       constexpr int kBlocks = 2001;
       const std::size_t block_bytes = gguf::block_of(type)->bytes;

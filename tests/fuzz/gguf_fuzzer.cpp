@@ -1,0 +1,62 @@
+// libFuzzer's target for the GGUF reader: any bytes give a model whose sums hold, or an InputError. See `make fuzz`.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "base/error.h"
+#include "model/gguf_model.h"
+#include "model/gguf_writer.h"
+
+namespace {
+
+using namespace rigbench;
+using model::gguf::TensorType;
+
+// Zeros after each input, so that its tensors can have data.
+constexpr off_t kDataBytes = 8192;
+
+// Two layers that between them reach every kind of cache.
+std::string seed() {
+  model::gguf::HeaderWriter header;
+  header.add("general.architecture", "x");
+  header.add("general.file_type", 2U);
+  header.add("general.alignment", 32U);
+  header.add("split.count", 1U);
+  header.add("tokenizer.ggml.tokens", std::vector<std::string>{"a", "b"});
+  header.add("x.attention.head_count_kv", std::vector<std::int32_t>{1, 0});
+  for (const char* key : {"block_count", "embedding_length", "context_length", "expert_count", "expert_used_count",
+                          "attention.head_count", "attention.sliding_window", "attention.sliding_window_pattern",
+                          "attention.key_length_mla", "ssm.inner_size", "ssm.state_size", "ssm.conv_kernel"}) {
+    header.add(std::string("x.") + key, 2U);
+  }
+  return header.finish(std::vector<model::gguf::Tensor>{{"token_embd.weight", TensorType::q4_0, 32, 2},
+                                                        {"blk.0.attn_k.weight", TensorType::q4_k, 256, 2},
+                                                        {"blk.0.ffn_up_exps.weight", TensorType::f16, 2, 2, 2},
+                                                        {"blk.1.ssm_a", TensorType::f32, 2}});
+}
+
+}  // namespace
+
+// The last argument is the corpus folder.
+extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
+  std::ofstream(std::filesystem::path((*arguments)[*count - 1]) / "seed", std::ios::binary) << seed();
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const int file = memfd_create("input", 0);
+  const auto length = static_cast<off_t>(size);
+  if (ftruncate(file, 0) != 0 || pwrite(file, data, size, 0) != length || ftruncate(file, length + kDataBytes) != 0) {
+    std::abort();
+  }
+  try {
+    const model::Model found = model::read_gguf_model("/proc/self/fd/" + std::to_string(file));
+    // Tied embeddings are read twice at most.
+    if (found.total.bytes > found.file_bytes || found.total.read_bytes > 2 * found.total.bytes) std::abort();
+    return 0;
+  } catch (const InputError&) {
+    return 0;
+  }
+}

@@ -41,29 +41,29 @@ Weights read_whole(const Tensor& tensor) {
 
 }  // namespace
 
-Tensor classify(gguf::Tensor plain) {
-  Tensor tensor{std::move(plain)};
-  std::string_view name = tensor.name;
+Tensor classify(gguf::Tensor tensor) {
+  Tensor found{std::move(tensor)};
+  std::string_view name = found.name;
   if (name.starts_with("v.") || name.starts_with("a.") || name.starts_with("mm.") || name.starts_with("mtp.")) {
-    tensor.role = Role::unused;
-    return tensor;
+    found.role = Role::unused;
+    return found;
   }
   if (constexpr std::string_view kBlock = "blk."; name.starts_with(kBlock)) {
     std::uint32_t layer = 0;
     const auto [end, error] = std::from_chars(name.data() + kBlock.size(), name.data() + name.size(), layer);
     name.remove_prefix(static_cast<std::size_t>(end - name.data()));
-    if (error != std::errc() || !name.starts_with('.')) return tensor;
+    if (error != std::errc() || !name.starts_with('.')) return found;
     name.remove_prefix(1);
-    tensor.layer = layer;
+    found.layer = layer;
   }
   const bool is_bias = drop_suffix(name, ".bias");
   drop_suffix(name, ".weight");
-  tensor.routed = drop_suffix(name, "_exps");
+  found.routed = drop_suffix(name, "_exps");
   drop_suffix(name, "_shexp");
   for (const auto& [part, role] : kRoles) {
-    if (!is_bias && part == name) tensor.role = role;
+    if (!is_bias && part == name) found.role = role;
   }
-  return tensor;
+  return found;
 }
 
 Weights& Weights::operator+=(const Weights& other) {

@@ -45,21 +45,21 @@ void add_vision_tower(std::vector<Tensor>& tensors, const Shape& shape) {
 
 }  // namespace
 
-const CatalogModel* model_of_tag(const std::string& text) {
-  const Tag tag = parse_tag(text);
+const CatalogModel* model_of_tag(const std::string& tag) {
+  const Tag asked = parse_tag(tag);
   const std::vector<std::string> tunings{"base", "chat", "instruct", "it", "text", "v0.1"};
   for (const CatalogModel& entry : catalog_models()) {
     if (!entry.ollama_tag) continue;
     const Tag known = parse_tag(*entry.ollama_tag);
-    if (known.name != tag.name) continue;
-    const auto is_given = [&](const std::string& word) { return has(tag.words, word); };
+    if (known.name != asked.name) continue;
+    const auto is_given = [&](const std::string& word) { return has(asked.words, word); };
     // Any other word may mean another shape.
     const auto is_harmless = [&](const std::string& word) {
       return has(known.words, word) || has(tunings, word) || has(split(entry.shape.name, '-'), word) ||
              quant_in_name(word) == canonical_quant(word);
     };
     if (std::all_of(known.words.begin(), known.words.end(), is_given) &&
-        std::all_of(tag.words.begin(), tag.words.end(), is_harmless)) {
+        std::all_of(asked.words.begin(), asked.words.end(), is_harmless)) {
       return &entry;
     }
   }

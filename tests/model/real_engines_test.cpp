@@ -138,14 +138,16 @@ TEST_F(RealEngines, TokensAreRoutedToEveryExpertInEveryLayer) {
   const GgufHeader header = read_gguf_header(sandbox.path("counts.gguf"));
   const std::string file = sandbox.read("counts.gguf");
   std::size_t at = file.size();
+  for (const gguf::Tensor& tensor : header.tensors) at -= gguf::aligned(tensor.bytes());
   int layers = 0;
-  for (auto tensor = header.tensors.rbegin(); tensor != header.tensors.rend(); ++tensor) {
-    at -= gguf::aligned(tensor->bytes());
-    if (!tensor->name.ends_with("ffn_up_exps.weight.counts")) continue;
-    std::vector<float> counts(tensor->weights());
-    std::memcpy(counts.data(), &file[at], tensor->bytes());
+  for (const gguf::Tensor& tensor : header.tensors) {
+    const char* const data = &file[at];
+    at += gguf::aligned(tensor.bytes());
+    if (!tensor.name.ends_with("ffn_up_exps.weight.counts")) continue;
+    std::vector<float> counts(tensor.weights());
+    std::memcpy(counts.data(), data, tensor.bytes());
     // 256 tokens that each use 4 of 32 experts give each expert 32.
-    EXPECT_THAT(counts, ::testing::Each(::testing::AllOf(::testing::Gt(8), ::testing::Lt(80)))) << tensor->name;
+    EXPECT_THAT(counts, ::testing::Each(::testing::AllOf(::testing::Gt(8), ::testing::Lt(80)))) << tensor.name;
     ++layers;
   }
   EXPECT_EQ(layers, 12);

@@ -72,7 +72,7 @@ Device device_of(const Record& record) {
                 .display_outputs = record.flag("display_outputs"),
                 .nvlink = record.flag("nvlink"),
                 .released = record.integer("released"),
-                .launch_usd = record.count("launch_usd"),
+                .launch_usd = record.dollars("launch_usd"),
                 .note = record.text_if_any("note"),
                 .sources = record.sources(),
                 .as_of = record.date("as_of")};

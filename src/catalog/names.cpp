@@ -193,7 +193,7 @@ const Device& find_device(std::string_view typed) {
   const auto like = devices_like(typed);
   const auto close = like.empty() ? nearest(typed, names) : like.front()->name;
   throw InputError(
-      fmt::format("the catalog has no device '{}'. {}`rigbench catalog` lists them, and says how to add one.",
+      fmt::format("the catalog has no device '{}'. {}`rigbench catalog` lists them, and says where to add one.",
                   shorten(typed, 60), close ? fmt::format("Did you mean '{}'? ", *close) : ""));
 }
 

@@ -75,7 +75,7 @@ void check_columns(const Row& row, const Layout& layout, const Table& table) {
   bool sets_something = false;
   for (const auto& name : row.names) {
     if (std::ranges::count(layout.columns, name) > 0) {
-      sets_something |= std::ranges::count(table.key, name) == 0;
+      sets_something |= table.appends || std::ranges::count(table.key, name) == 0;
     } else if (const auto meant = nearest(name, layout.columns); meant && name.size() > 3 && !row.has(*meant)) {
       throw InputError(
           fmt::format("{}: no column is called '{}'. Did you mean '{}'?", row.source.name, shorten(name, 60), *meant));
@@ -97,6 +97,7 @@ std::vector<Row> user_rows(const Source& source, const Layout& layout, const Tab
   each_row(source, columns, [&](const Row& row) {
     if (checked != row.names) check_columns(row, layout, table);
     checked = row.names;
+    row.required(table.key.front());
     if (rows.size() == kMostRows) row.fail(fmt::format("more than the limit of {} rows", kMostRows));
     Row kept{source, row.line, {}, {}, [mark = row.decimal_mark()] { return mark; }};
     for (const auto& column : layout.columns) {
@@ -133,12 +134,24 @@ void each_merged(const Source& built_in, const std::vector<Row>& rows, const Tab
   }
 }
 
-bool is_date(const std::string& text) {
-  if ((text.size() != 7 && text.size() != 10) || text[4] != '-' || (text.size() == 10 && text[7] != '-')) return false;
-  const auto part = [&](std::size_t at, std::size_t length) { return to_integer(text.substr(at, length)).value_or(0); };
-  const std::chrono::year year(static_cast<int>(part(0, 4)));
-  return part(0, 4) > 0 &&
-         (year / static_cast<int>(part(5, 2)) / static_cast<int>(text.size() == 10 ? part(8, 2) : 1)).ok();
+// Spreadsheets respell dates. Empty for what is no date, or could be two, such as 01/02/2026.
+std::optional<std::string> iso_date(const std::string& text) {
+  std::vector<int> parts;
+  for (const auto& part : split(replace_all(replace_all(text, "/", "-"), ".", "-"), '-')) {
+    parts.push_back(static_cast<int>(std::clamp<std::int64_t>(to_integer(part).value_or(0), 0, 10000)));
+  }
+  if (parts.size() != 2 && parts.size() != 3) return std::nullopt;
+  if (parts.back() > 31) {
+    if (parts.size() == 3 && !contains(text, ".") && parts[0] <= 12) {
+      if (parts[1] <= 12 && parts[0] != parts[1]) return std::nullopt;
+      std::swap(parts[0], parts[1]);
+    }
+    std::ranges::reverse(parts);
+  }
+  const int day = parts.size() == 3 ? parts[2] : 1;
+  if (parts[0] < 1990 || parts[0] > 9999 || parts[1] > 12 || day > 31) return std::nullopt;
+  if (!(std::chrono::year(parts[0]) / parts[1] / day).ok()) return std::nullopt;
+  return fmt::format("{:02}", fmt::join(parts, "-"));
 }
 
 }  // namespace
@@ -167,6 +180,14 @@ std::optional<double> Record::positive(std::string_view column) const {
   return value;
 }
 
+std::optional<double> Record::dollars(std::string_view column, bool thousands) const {
+  const std::string amount = replace_all(text(column), "$", "");
+  if (amount.empty()) return std::nullopt;
+  const double value = row_of(column).number_in(amount, column, thousands);
+  if (value == 0) fail(fmt::format("{} is zero, and nothing is ranked as free", column));
+  return value;
+}
+
 std::optional<bool> Record::flag(std::string_view column) const {
   const std::string value = lower(text(column));
   if (value.empty()) return std::nullopt;
@@ -176,11 +197,10 @@ std::optional<bool> Record::flag(std::string_view column) const {
 }
 
 std::optional<std::string> Record::date(std::string_view column) const {
-  auto value = text_if_any(column);
-  if (value && !is_date(*value)) {
-    fail(fmt::format("{}: expected a date such as 2026-09 or 2026-09-30, not '{}'", column, shorten(*value, 60)));
-  }
-  return value;
+  const std::string value = text(column);
+  if (value.empty()) return std::nullopt;
+  if (auto iso = iso_date(value)) return iso;
+  fail(fmt::format("{}: expected a date such as 2026-09 or 2026-09-30, not '{}'", column, shorten(value, 60)));
 }
 
 std::optional<std::string> Record::user_file() const {

@@ -37,9 +37,11 @@ class Record {
   }
   // For figures that zero would make nonsense of.
   std::optional<double> positive(std::string_view column) const;
+  // Above zero, with or without a dollar sign. With `thousands`, 1,200 and 1.200 need not be ambiguous.
+  std::optional<double> dollars(std::string_view column, bool thousands = true) const;
   // Yes or no, true or false, 1 or 0.
   std::optional<bool> flag(std::string_view column) const;
-  // YYYY-MM or YYYY-MM-DD, which sort as text.
+  // As YYYY-MM or YYYY-MM-DD, which sort as text.
   std::optional<std::string> date(std::string_view column) const;
 
   bool is_built_in() const { return built_in_ != nullptr; }

@@ -12,6 +12,7 @@ std::unique_ptr<Command> show_command();
 std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> fit_command();
 std::unique_ptr<Command> hardware_command();
+std::unique_ptr<Command> catalog_command();
 std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> export_command();
 std::unique_ptr<Command> import_command();

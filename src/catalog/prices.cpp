@@ -1,0 +1,96 @@
+#include "catalog/prices.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "catalog/names.h"
+#include "catalog/table.h"
+
+namespace rigbench::catalog {
+namespace {
+
+constexpr auto kMarketNames = std::to_array<std::string_view>({"used", "new", "hourly"});
+
+Market market_of(const Record& record) {
+  const std::string text = lower(record.text_if_any("market").value_or("used"));
+  const auto* found = std::ranges::find(kMarketNames, text);
+  if (found == kMarketNames.end()) {
+    record.fail(fmt::format("market: expected used, new or hourly, not '{}'", shorten(text, 60)));
+  }
+  return static_cast<Market>(found - kMarketNames.begin());
+}
+
+Price price_of(const Record& record) {
+  const Market market = market_of(record);
+  const auto low = record.dollars("usd", market != Market::hourly);
+  if (!low) record.fail("usd is missing");
+  const double high = record.dollars("usd_high", market != Market::hourly).value_or(*low);
+  if (high < *low) record.fail("usd_high is below usd");
+  return {market,
+          *low,
+          high,
+          record.date("as_of"),
+          record.text_if_any("seen_at"),
+          record.text_if_any("note"),
+          record.sources(),
+          !record.is_built_in()};
+}
+
+std::string device_in(const Record& record) {
+  std::string name = record.required("device");
+  if (record.is_built_in()) return name;
+  try {
+    return find_device(name).name;
+  } catch (const InputError& error) {
+    record.fail(error.what());
+  }
+}
+
+std::map<std::string, std::vector<Price>> read_prices() {
+  std::map<std::string, std::vector<Price>> all;
+  each_record({"prices", {"device", "usd"}, true},
+              [&](const Record& record) { all[device_in(record)].push_back(price_of(record)); });
+  for (auto& [device, prices] : all) {
+    std::ranges::stable_sort(prices, std::greater{},
+                             [](const Price& price) { return std::tuple(price.from_user, price.as_of, -price.usd()); });
+  }
+  return all;
+}
+
+}  // namespace
+
+std::string_view name_of(Market market) {
+  return kMarketNames.at(static_cast<std::size_t>(market));
+}
+
+std::string Price::label() const {
+  if (from_user) return as_of ? "your price, " + *as_of : "your price";
+  return fmt::format("{}, {}", name_of(market), as_of.value_or("undated"));
+}
+
+const std::vector<Price>& prices_of(const Device& device) {
+  static const auto all = read_prices();
+  static const std::vector<Price> none;
+  const auto found = all.find(device.name);
+  return found == all.end() ? none : found->second;
+}
+
+const Price* price_in(const Device& device, Market market) {
+  const auto& prices = prices_of(device);
+  const auto found = std::ranges::find(prices, market, &Price::market);
+  return found == prices.end() ? nullptr : &*found;
+}
+
+const Price* purchase_price(const Device& device) {
+  const Price* used = price_in(device, Market::used);
+  const Price* fresh = price_in(device, Market::fresh);
+  return used == nullptr || (fresh != nullptr && fresh->from_user && !used->from_user) ? fresh : used;
+}
+
+}  // namespace rigbench::catalog

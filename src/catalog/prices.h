@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/device.h"
+
+namespace rigbench::catalog {
+
+enum class Market : std::uint8_t { used, fresh, hourly };
+
+// "used", "new" or "hourly".
+std::string_view name_of(Market market);
+
+// Of one board: to buy, or to rent for an hour.
+struct Price {
+  Market market = Market::used;
+  double low_usd = 0;
+  double high_usd = 0;
+  std::optional<std::string> as_of;
+  std::optional<std::string> seen_at;
+  std::optional<std::string> note;
+  std::vector<std::string> sources;
+  bool from_user = false;
+
+  // The middle of a range.
+  double usd() const { return (low_usd + high_usd) / 2; }
+  // As "used, 2026-09" or "your price". Never left out beside a price, as they move fast.
+  std::string label() const;
+};
+
+// Best first: the user's, then the newest, then the cheapest. Throws InputError if the user's prices.csv is bad.
+const std::vector<Price>& prices_of(const Device& device);
+
+// The best in that market, or null.
+const Price* price_in(const Device& device, Market market);
+
+// What the board costs to buy: the user's price, else used, else new. Null if none is known; never the launch price.
+const Price* purchase_price(const Device& device);
+
+}  // namespace rigbench::catalog

@@ -1,0 +1,54 @@
+#include "catalog/quality.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/text.h"
+#include "catalog/table.h"
+#include "model/quant.h"
+
+namespace rigbench::catalog {
+namespace {
+
+template <typename Row>
+std::vector<Row> rows_of(const std::vector<Row>& all, std::string_view model) {
+  std::vector<Row> rows;
+  std::ranges::copy_if(all, std::back_inserter(rows),
+                       [name = lower(model)](const Row& row) { return row.model == name; });
+  return rows;
+}
+
+std::vector<Score> read_scores() {
+  std::vector<Score> rows;
+  each_record({"quality", {"model", "benchmark"}}, [&](const Record& record) {
+    if (const auto score = record.number("score")) {
+      rows.push_back({lower(record.required("model")), lower(record.required("benchmark")), *score, record.sources(),
+                      record.date("as_of")});
+    }
+  });
+  return rows;
+}
+
+std::vector<QuantQuality> read_quant_quality() {
+  std::vector<QuantQuality> rows;
+  each_record({"quant_quality", {"model", "quant", "imatrix"}}, [&](const Record& record) {
+    rows.push_back({lower(record.required("model")), model::canonical_quant(record.required("quant")),
+                    record.flag("imatrix").value_or(false), record.positive("perplexity"),
+                    record.number("kl_divergence"), record.sources()});
+  });
+  return rows;
+}
+
+}  // namespace
+
+std::vector<Score> scores_of(std::string_view model) {
+  static const auto all = read_scores();
+  return rows_of(all, model);
+}
+
+std::vector<QuantQuality> quant_quality_of(std::string_view model) {
+  static const auto all = read_quant_quality();
+  return rows_of(all, model);
+}
+
+}  // namespace rigbench::catalog

@@ -27,8 +27,8 @@ using analysis::Point;
 using store::Metric;
 
 // With the page's own 400 kB these keep it under 5 MB, whatever the store holds.
-constexpr std::size_t kCellBytes = 3'400'000;  // Samples share this.
-constexpr std::size_t kListBytes = 200'000;    // Each of remarks, setups, prompts, hosts and studies.
+constexpr std::size_t kCellBytes = 3'200'000;  // Samples share this.
+constexpr std::size_t kListBytes = 200'000;    // Each of remarks, setups, prompts, hosts, studies and devices.
 constexpr std::size_t kMostSamples = 5000;
 constexpr std::size_t kLongestName = 300;
 constexpr std::size_t kLongestText = 4000;
@@ -52,6 +52,24 @@ std::string name(const std::string& text) {
   return text.size() <= kLongestName ? text : shorten(text, kLongestName) + sha256(text).substr(0, 8);
 }
 
+PackedTable& add_cost(PackedTable& table, const std::optional<Cost>& cost) {
+  return table.text("price_basis", cost ? cost->basis : "")
+      .number("usd", cost ? std::optional(cost->usd) : std::nullopt);
+}
+
+// Figures are for one chip, and power for the board.
+void add_specification(PackedTable& table, const catalog::Device& device) {
+  const auto capability = device.compute_capability;
+  table.text("name", device.name).text("architecture", name(device.architecture.value_or("")));
+  table.text("compute_capability", capability ? catalog::format_capability(*capability) : "");
+  table.number("chips", device.chips_per_board).number("memory_bytes", device.memory_bytes);
+  table.number("memory_varies", device.kind == catalog::Kind::unified ? 1 : 0);
+  table.text("memory_type", name(device.memory_type.value_or("")));
+  table.number("bandwidth_bytes_per_s", device.bandwidth_bytes_per_s).number("fp16_tflops", device.fp16_tflops);
+  table.number("fp32_tflops", device.fp32_tflops).number("fp64_tflops", device.fp64_tflops);
+  table.number("power_w", device.power_w).number("nvlink", device.nvlink);
+}
+
 // A table that stops growing at its share of the page.
 struct List {
   PackedTable table;
@@ -72,7 +90,8 @@ class PageData {
         summaries_(analysis::summarise(store, request.filter)),
         points_(analysis::points_of(store, summaries_)),
         sets_(groups_of(points_, by_devices())),
-        prices_(price_sets(sets_, store.studies(), request.prices)) {
+        cards_(cards_of(sets_, store)),
+        costs_(price_sets(sets_, cards_, store.studies(), request.prices)) {
     if (request.anonymise) anonymiser_.emplace(store);
     for (std::size_t set = 0; set < sets_.size(); ++set) {
       for (const Point* point : sets_[set]) set_of_[point] = set;
@@ -151,7 +170,12 @@ class PageData {
     cell = shared(cell);
     set_table_.text("host", name(cell.axes.host)).text("devices", shorten(cell.axes.devices, kLongestText));
     set_table_.text("rig", name(cell.rig.value_or(""))).number("gpu_count", cell.gpu_count);
-    set_table_.number("usd", prices_[set]).end_row();
+    add_cost(set_table_, costs_.sets[set]).end_row();
+    for (const auto& [card_name, card] : cards_[set]) {
+      if (card.device == nullptr || !devices_.has_room()) continue;
+      add_specification(devices_.table.number("set", entry->second), *card.device);
+      add_cost(devices_.table, board_cost(costs_, card_name, card)).end_row();
+    }
     return entry->second;
   }
 
@@ -239,11 +263,13 @@ class PageData {
                           {"setups", setups_.omitted},
                           {"prompts", prompts_.omitted},
                           {"hosts", hosts_.omitted},
+                          {"devices", devices_.omitted},
                           {"studies", studies_.omitted}}}};
     return fmt::format(
-        R"({{"about":{},"sets":{},"cells":{},"samples":{},"remarks":{},"setups":{},"prompts":{},"hosts":{},"studies":{}}})",
+        R"({{"about":{},"sets":{},"cells":{},"samples":{},"remarks":{},"setups":{},"prompts":{},"hosts":{},)"
+        R"("studies":{},"devices":{}}})",
         script_safe(dump_json(about)), set_table_.json(), cells_.json(), samples_.json(), remarks_.table.json(),
-        setups_.table.json(), prompts_.table.json(), hosts_.table.json(), studies_.table.json());
+        setups_.table.json(), prompts_.table.json(), hosts_.table.json(), studies_.table.json(), devices_.table.json());
   }
 
   const store::Store& store_;
@@ -251,7 +277,8 @@ class PageData {
   std::vector<CellSummary> summaries_;
   std::vector<Point> points_;
   std::vector<Group> sets_;
-  std::vector<std::optional<double>> prices_;
+  std::vector<Cards> cards_;
+  Costs costs_;
   std::optional<exchange::Anonymiser> anonymiser_;
   std::unordered_map<const Point*, std::size_t> set_of_;
 
@@ -272,6 +299,7 @@ class PageData {
   List prompts_;
   List hosts_;
   List studies_;
+  List devices_;
 };
 
 }  // namespace

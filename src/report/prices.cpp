@@ -10,6 +10,8 @@
 #include "base/json.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "catalog/names.h"
+#include "catalog/prices.h"
 
 namespace rigbench::report {
 namespace {
@@ -19,17 +21,26 @@ using Dollars = std::map<std::string, double>;
 
 constexpr double kLeastUsd = 0.01;
 constexpr double kMostUsd = 1e9;
+constexpr const char* kYours = "your price";
 
-// "2x Tesla P40 + RTX 3090" as a count for each name.
-std::map<std::string, double> devices_in(const std::string& rig) {
-  std::map<std::string, double> counts;
-  if (rig.empty()) return counts;
-  for (const auto& part : split(replace_all(rig, " + ", "\n"), '\n')) {
-    const auto times = part.find("x ");
-    const auto count = times == std::string::npos ? std::nullopt : to_integer(part.substr(0, times));
-    counts[std::string(trim(count ? part.substr(times + 2) : part))] += static_cast<double>(count.value_or(1));
-  }
+Dollars boards_in(const Cards& cards) {
+  Dollars counts;
+  for (const auto& [name, card] : cards) counts[name] = card.boards;
   return counts;
+}
+
+// Empty unless every card has a price.
+std::optional<Cost> sum_of_boards(const Costs& costs, const Cards& cards) {
+  double usd = 0;
+  std::set<std::string> bases;
+  for (const auto& [name, card] : cards) {
+    const auto cost = board_cost(costs, name, card);
+    if (!cost || card.boards < 1) return std::nullopt;
+    usd += card.boards * cost->usd;
+    bases.insert(cost->basis);
+  }
+  if (cards.empty()) return std::nullopt;
+  return Cost{usd, join({bases.begin(), bases.end()}, "; ")};
 }
 
 std::set<std::string> words_of(const std::string& name) {
@@ -56,9 +67,13 @@ std::vector<std::string> devices_meant(const std::string& key, const std::set<st
 
 class PriceList {
  public:
-  explicit PriceList(const std::vector<analysis::Group>& sets) : sets_(sets), whole_(sets.size()) {
+  PriceList(const std::vector<analysis::Group>& sets, const std::vector<Cards>& cards)
+      : sets_(sets), cards_(cards), whole_(sets.size()) {
     for (std::size_t set = 0; set < sets.size(); ++set) {
-      for (const auto& device : devices_in(text(set, Axis::rig))) names_.insert(device.first);
+      for (const auto& [name, card] : cards[set]) {
+        names_.insert(name);
+        if (card.device != nullptr) names_of_row_[card.device].insert(name);
+      }
       for (const auto* point : sets[set]) in_study_[point->summary->cell.study].insert(set);
     }
   }
@@ -81,9 +96,36 @@ class PriceList {
     add(prices, all);
   }
 
-  const std::vector<std::optional<double>>& prices() const { return whole_; }
+  Costs costs() const {
+    Costs costs;
+    for (const auto& [name, usd] : by_name_) costs.boards[name] = {usd, kYours};
+    for (std::size_t set = 0; set < sets_.size(); ++set) {
+      // The catalog must not stand in for a card that the user priced by its number.
+      const bool partly_priced = std::ranges::any_of(split(text(set, Axis::devices), ','), [&](const auto& device) {
+        return priced_by_number_.contains(text(set, Axis::host) + "/" + device);
+      });
+      auto& cost = costs.sets.emplace_back();
+      if (const auto usd = whole_[set]) {
+        cost = {*usd, kYours};
+      } else if (!partly_priced) {
+        cost = sum_of_boards(costs, cards_[set]);
+      }
+    }
+    return costs;
+  }
 
  private:
+  // By the results' own names, else by the catalog's: "Tesla M40 12GB" is what the driver calls "Tesla M40".
+  std::vector<std::string> names_meant(const std::string& key) const {
+    auto names = devices_meant(key, names_);
+    if (!names.empty()) return names;
+    for (const catalog::Device* device : catalog::devices_meant(key)) {
+      const auto found = names_of_row_.find(device);
+      if (found != names_of_row_.end()) names.insert(names.end(), found->second.begin(), found->second.end());
+    }
+    return names;
+  }
+
   const std::string& text(std::size_t set, Axis axis) const { return (*sets_[set][0])[axis]; }
   std::string address(std::size_t set) const { return text(set, Axis::host) + "/" + text(set, Axis::devices); }
 
@@ -102,7 +144,7 @@ class PriceList {
       if (lower(key) == lower(text(set, Axis::devices))) addresses.insert(address(set));
       known.push_back(address(set));
     }
-    const auto meant = found ? std::vector(addresses.begin(), addresses.end()) : devices_meant(key, names_);
+    const auto meant = found ? std::vector(addresses.begin(), addresses.end()) : names_meant(key);
     if (meant.size() > 1) throw InputError(fmt::format("--price: '{}' could be {}", key, join(meant, " or ")));
     if (!found && meant.empty()) {
       throw InputError(fmt::format("--price: '{}' is no device or device set of these results. {}", key,
@@ -127,7 +169,7 @@ class PriceList {
     Dollars by_name;
     Dollars by_address;
     for (const auto& [key, usd] : prices) {
-      const auto meant = devices_meant(key, names_);
+      const auto meant = names_meant(key);
       if (meant.size() == 1) by_name_[meant[0]] = by_name[meant[0]] = usd;
     }
     std::map<std::size_t, double> direct;
@@ -135,13 +177,15 @@ class PriceList {
       for (const auto& [key, usd] : prices) {
         if (contains(key, "/") != with_host) continue;
         for (const std::size_t set : scope) {
-          if (fits(key, set)) by_address_[address(set)] = by_address[address(set)] = direct[set] = usd;
+          if (!fits(key, set)) continue;
+          by_address_[address(set)] = by_address[address(set)] = direct[set] = usd;
+          if (lower(key) != lower(text(set, Axis::rig))) priced_by_number_.insert(address(set));
         }
       }
     }
     if (by_name.empty() && direct.empty()) return;
     for (std::size_t set = 0; set < sets_.size(); ++set) {
-      if (const auto usd = sum(devices_in(text(set, Axis::rig)), by_name_, by_name)) whole_[set] = usd;
+      if (const auto usd = sum(boards_in(cards_[set]), by_name_, by_name)) whole_[set] = usd;
       Dollars members;
       for (const auto& device : split(text(set, Axis::devices), ',')) members[text(set, Axis::host) + "/" + device] = 1;
       if (const auto usd = sum(members, by_address_, by_address); usd && scope.contains(set)) whole_[set] = usd;
@@ -150,10 +194,13 @@ class PriceList {
   }
 
   const std::vector<analysis::Group>& sets_;
+  const std::vector<Cards>& cards_;
   std::set<std::string> names_;
+  std::map<const catalog::Device*, std::set<std::string>> names_of_row_;
   std::map<store::Id, std::set<std::size_t>> in_study_;
   Dollars by_name_;
   Dollars by_address_;
+  std::set<std::string> priced_by_number_;
   std::vector<std::optional<double>> whole_;
 };
 
@@ -170,13 +217,18 @@ Price parse_price(const std::string& text) {
   return {key, number_between(amount, kLeastUsd, kMostUsd, "--price " + key)};
 }
 
-std::vector<std::optional<double>> price_sets(const std::vector<analysis::Group>& sets,
-                                              const std::vector<store::Study>& studies,
-                                              const std::vector<Price>& given) {
-  PriceList list(sets);
+Costs price_sets(const std::vector<analysis::Group>& sets, const std::vector<Cards>& cards,
+                 const std::vector<store::Study>& studies, const std::vector<Price>& given) {
+  PriceList list(sets, cards);
   for (const auto& study : studies) list.add_from(study);
   list.add_given(given);
-  return list.prices();
+  return list.costs();
+}
+
+std::optional<Cost> board_cost(const Costs& costs, const std::string& name, const Card& card) {
+  if (const auto own = costs.boards.find(name); own != costs.boards.end()) return own->second;
+  const catalog::Price* price = card.device != nullptr ? catalog::purchase_price(*card.device) : nullptr;
+  return price != nullptr ? std::optional(Cost{price->usd(), price->label()}) : std::nullopt;
 }
 
 }  // namespace rigbench::report

@@ -63,11 +63,30 @@ TEST_F(Report, WillNotOverwriteTheDatabase) {
   EXPECT_EQ(sandbox.json({"show"})["cells"].size(), 1);
 }
 
-TEST_F(Report, SumsPricesOverARigAndNeverGuessesOne) {
+TEST_F(Report, SumsPricesOverARig) {
   add_rigs(R"({"prices": {"tesla p40": 200, "cpu": "cheap"}})");
-  EXPECT_EQ(prices(), "200 null null null");
+  EXPECT_EQ(prices(), "200 1607 null null");
   EXPECT_EQ(prices({"3090=$700"}), "200 1100 null null");
   EXPECT_EQ(prices({"P40=100", "rtx 3090 ti=900", "RTX 3090=700", "cpu=50.5"}), "100 900 900 50.5");
+}
+
+TEST_F(Report, TheCatalogsPricesAreDatedAndComeLast) {
+  add_rigs("{}");
+  EXPECT_EQ(prices(), "295 1797 null null");
+  EXPECT_TRUE(contains(data()["sets"]["texts"].dump(), "used, 2026-06; used, 2026-09"));
+  EXPECT_EQ(data()["devices"]["rows"].size(), 4);
+  EXPECT_EQ(prices({"lab/0=100"}), "100 null null null");
+  sandbox.write(".config/rigbench/prices.csv", "device,usd\np40,150\n");
+  EXPECT_EQ(prices(), "150 1507 null null");
+  EXPECT_EQ(prices({"p40=100"}), "100 1407 null null");
+}
+
+TEST_F(Report, PricesBoardsAndNotChips) {
+  add_study(sandbox, {{.devices = "0", .speeds = {1}, .rig = "Tesla K80", .gpu_count = 1},
+                      {.devices = "0,1", .speeds = {1}, .rig = "2x Tesla K80", .gpu_count = 2},
+                      {.devices = "server", .speeds = {1}, .rig = "2x Tesla K80"}});
+  EXPECT_EQ(prices(), "40 40 80");
+  EXPECT_EQ(prices({"k80=60"}), "60 60 120");
 }
 
 TEST_F(Report, TheFlagBeatsTheStudyAndASetBeatsItsParts) {

@@ -20,6 +20,7 @@ struct Result {
   std::string prompt = "chat";
   int depth = 0;
   std::optional<std::string> rig;
+  std::optional<int> gpu_count;
   double output_tokens = 100;
   store::Status status = store::Status::ok;
   store::Basis basis = store::Basis::measured;
@@ -39,7 +40,8 @@ inline void add_study(const Sandbox& sandbox, const std::vector<Result>& results
                                         .axes = {result.host, result.devices, result.engine, result.model, result.quant,
                                                  result.prompt, result.depth},
                                         .basis = result.basis,
-                                        .rig = result.rig}),
+                                        .rig = result.rig,
+                                        .gpu_count = result.gpu_count}),
           .status = result.speeds.empty() ? store::Status::failed : result.status};
       if (result.speeds.empty()) store.add(sample);
       for (const double speed : result.speeds) {

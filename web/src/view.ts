@@ -5,6 +5,8 @@ import { byValue } from "./analysis/value";
 import type { Cell, DeviceSet, Measure, Report, Status } from "./data/types";
 import { FILTER_NAMES, FILTERS, positive } from "./state";
 
+export const YOUR_PRICE = "your price";
+
 /** The report as the reader has filtered it, with the rankings that several sections use. */
 export function viewOf(report: Report, state: URLSearchParams) {
   const chosen = FILTER_NAMES.filter((name) => state.has(name)).map((name) => ({ name, any: state.getAll(name) }));
@@ -24,6 +26,8 @@ export function viewOf(report: Report, state: URLSearchParams) {
   const sets = [...speeds.ranked, ...speeds.unranked].map(setOf);
   const priceOf = (set: DeviceSet) =>
     state.has(`price:${set.key}`) ? positive(state.get(`price:${set.key}`)) : set.usd;
+  const priceBasis = (set: DeviceSet) =>
+    priceOf(set) === null ? "" : state.has(`price:${set.key}`) ? YOUR_PRICE : set.price_basis;
 
   return {
     report,
@@ -39,6 +43,7 @@ export function viewOf(report: Report, state: URLSearchParams) {
     setsBy,
     speeds,
     priceOf,
+    priceBasis,
     values: byValue(speeds, priceOf),
     models: byModel(cells, sets, rules),
     usable: positive(state.get("usable")) ?? report.about.usable_tps,

@@ -17,6 +17,9 @@ test("opens with the answer, then nine sections", async ({ page, results }) => {
   await expect(page.locator("#scaling figure")).toHaveCount(4);
   await expect(page.getByRole("table", { name: "Excluded samples" })).toContainText("out of memory");
   await expect(page.getByRole("table", { name: "GPUs of workshop" })).toContainText("3.0 ×8");
+  await expect(page.getByRole("table", { name: "Specifications" }).getByRole("row", { name: "M40 12GB" })).toHaveText(
+    /Maxwell5.212 GiB GDDR5288.*\$90your price/,
+  );
 
   const shares = (await barsOf(page, "desk")).filter((bar) => bar.startsWith("RTX 3090"));
   expect(shares.map((bar) => bar.replace(/ [\d.]+ m?s,/, ""))).toEqual([
@@ -68,6 +71,14 @@ test("edited prices change the value ranking, and no price is not a free rig", a
   }
   await page.getByRole("button", { name: "Restore" }).click();
   await expect(price("RTX 3090")).toHaveValue("800");
+});
+
+test("a catalog price shows its date until the reader types another", async ({ page, results }) => {
+  await results.invent("single").open();
+  await expect(page.locator(".answer")).toContainText("Catalog prices stand in for Tesla P40 (used, 2026-06)");
+  await page.getByLabel("Price of Tesla P40").fill("200");
+  await expect(page.locator(".prices small")).toHaveText("your price");
+  await expect(page.locator(".answer")).not.toContainText("Catalog");
 });
 
 test("not run, failed, spilled and slow each look different, and the line moves", async ({ page, results }) => {

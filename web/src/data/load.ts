@@ -1,5 +1,5 @@
 import { groupBy } from "../analysis/collections";
-import type { About, Cell, DeviceSet, Remark, Report, Sample, Setup, StoredSet } from "./types";
+import type { About, Cell, Device, DeviceSet, Remark, Report, Sample, Setup, StoredSet } from "./types";
 
 /** See src/report/packed_table.h. */
 interface Packed {
@@ -70,5 +70,6 @@ export function loadReport(json: string): Report {
     prompts: unpack(data.prompts),
     hosts: unpack(data.hosts),
     studies: unpack(data.studies),
+    devices: unpack<Stored<Device, "set">>(data.devices).map((row) => ({ ...row, set: sets[row.set] as DeviceSet })),
   };
 }

@@ -16,7 +16,7 @@ export interface About {
   anonymised: boolean;
   usable_tps: number;
   like_lengths: number;
-  omitted: Record<"cells" | "remarks" | "setups" | "prompts" | "hosts" | "studies", number>;
+  omitted: Record<"cells" | "remarks" | "setups" | "prompts" | "hosts" | "studies" | "devices", number>;
 }
 
 export interface StoredSet {
@@ -25,6 +25,8 @@ export interface StoredSet {
   rig: string;
   gpu_count: number | null;
   usd: number | null;
+  /** As "your price" or "used, 2026-09". */
+  price_basis: string;
 }
 
 /** Devices on one host. `key` and `name` are unique in the report; `detail` adds what the name leaves out. */
@@ -32,6 +34,27 @@ export interface DeviceSet extends StoredSet {
   key: string;
   name: string;
   detail: string;
+}
+
+/** The catalog's row for a device of a set. Figures are for one chip; power and price are for the board. */
+export interface Device {
+  set: DeviceSet;
+  name: string;
+  architecture: string;
+  compute_capability: string;
+  chips: number;
+  memory_bytes: number | null;
+  /** 1 if that is the largest of several options. */
+  memory_varies: number;
+  memory_type: string;
+  bandwidth_bytes_per_s: number | null;
+  fp16_tflops: number | null;
+  fp32_tflops: number | null;
+  fp64_tflops: number | null;
+  power_w: number | null;
+  nvlink: number | null;
+  usd: number | null;
+  price_basis: string;
 }
 
 export interface Setup {
@@ -98,4 +121,5 @@ export interface Report {
   prompts: { name: string; text: string }[];
   hosts: { name: string; inventory: string }[];
   studies: Study[];
+  devices: Device[];
 }

@@ -4,7 +4,7 @@ import { setOf, tooCloseToCall } from "../analysis/ranking";
 import { type Child, h, strong } from "../ui/dom";
 import { redrawn } from "../ui/section";
 import { count, date, dollars, faster, integer, modelName, number, seconds, some } from "../ui/words";
-import type { View } from "../view";
+import { type View, YOUR_PRICE } from "../view";
 import { originsOf } from "./set_bars";
 
 function headline({ speeds, values, cells, rules, sets, models }: View): string {
@@ -60,13 +60,15 @@ function onSpeed({ speeds, rules, setsBy }: View): Child {
   ];
 }
 
-function onValue({ values, speeds, usable, models }: View): Child {
+function onValue({ values, speeds, usable, models, priceBasis }: View): Child {
   const [best, next] = values;
   if (!best) return speeds.ranked.length > 0 && "No prices are known. Type them in under Value.";
   const unpriced = speeds.ranked
     .map(setOf)
     .filter((set) => !values.some((value) => value.set === set))
     .map((set) => set.name);
+  const listed = values.filter(({ set }) => priceBasis(set) !== YOUR_PRICE);
+  const dated = listed.map(({ set }) => `${set.name} (${priceBasis(set)})`);
   const reach = usableModels(models, best.set, usable);
   const quick = values.find((value) => value.speed.value >= usable);
   return [
@@ -76,6 +78,7 @@ function onValue({ values, speeds, usable, models }: View): Child {
     next ? `, against ${dollars(next.cost.value)} for ${next.set.name}.` : ".",
     quick && quick !== best && ` It is slow, though: the best value at a usable speed is ${quick.set.name}.`,
     quick === best && reach < models.length && ` It is known to be usable for ${reach} of the ${models.length} models.`,
+    dated.length > 0 && ` Catalog prices stand in for ${some(dated, 1)}; type your own under Value.`,
     unpriced.length > 0 && ` No price for ${some(unpriced, 1)}.`,
   ];
 }

@@ -7,6 +7,7 @@ import { table } from "../ui/table";
 import { count, date, integer, modelName, some, workName } from "../ui/words";
 import type { View } from "../view";
 import { hostCard, parsed } from "./hosts";
+import { specifications } from "./specifications";
 
 const METHOD = [
   "A test is one model and prompt at one context depth and number of users. A result is one test on one device set: the median of its samples, with a 95% interval. Failed, invalid and skipped samples enter no figure. Suspect ones are true readings with a caveat, and they count.",
@@ -112,6 +113,7 @@ export const method: Section = {
           { class: "columns prose" },
           METHOD.map((paragraph) => h("p", {}, paragraph)),
         ),
+        specifications(view),
         view.hosts.slice(0, MOST_BARS).map((host) => hostCard(host, view)),
         view.hosts.length > MOST_BARS && note(`Filter to see ${count(view.hosts.length - MOST_BARS, "more host")}.`),
         context(view),

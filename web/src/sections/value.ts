@@ -18,13 +18,15 @@ function priceFields(report: Report): Part {
       placeholder: "unknown",
       "aria-label": `Price of ${set.name}`,
     });
+    const basis = h("small");
     const label = h(
       "label",
       {},
       h("span", { title: `${set.name} ${set.detail}` }, set.name),
       h("span", { class: "money" }, input),
+      basis,
     );
-    return { set, name, input, label };
+    return { set, name, input, label, basis };
   });
   const reset = button(
     "Restore the report’s prices",
@@ -44,7 +46,8 @@ function priceFields(report: Report): Part {
       reset,
     ),
     show(view) {
-      for (const { set, input, label } of fields) {
+      for (const { set, input, label, basis } of fields) {
+        basis.textContent = view.priceBasis(set);
         label.hidden = !view.sets.includes(set);
         showValue(input, view.priceOf(set));
       }

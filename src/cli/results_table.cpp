@@ -12,11 +12,13 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/table.h"
+#include "estimate/appraisal.h"
 
 namespace rigbench::cli {
 namespace {
 
 using analysis::CellSummary;
+using estimate::Appraisal;
 using store::Metric;
 using Block = std::span<const CellSummary>;
 
@@ -55,7 +57,7 @@ void print_heading(Block block) {
   for (const Json& text : json_at(effective, "/notes")) print("note: " + printable(text_at(text, "").value_or("")));
 }
 
-void print_rows(Block block) {
+void print_rows(Block block, std::span<const Appraisal> appraisals) {
   const auto any = [&](const auto& test) { return std::ranges::any_of(block, test); };
   const bool deep = any([](const CellSummary& summary) { return summary.cell.axes.depth > 0; });
   const bool parallel = any([](const CellSummary& summary) { return summary.cell.axes.concurrency > 1; });
@@ -67,6 +69,8 @@ void print_rows(Block block) {
                {"users", right},
                {"tokens in/out", right},
                {"decode tok/s (95%)", right},
+               {"of ceiling", right},
+               {"predicted (80%)", right},
                {"all users", right},
                {"prefill tok/s", right},
                {"first token", right},
@@ -80,10 +84,13 @@ void print_rows(Block block) {
     const auto value = [&](Metric metric) { return value_of(summary.figures[metric]); };
     const auto count = [&](Metric metric) { return value(metric) ? fmt::format("{:.0f}", *value(metric)) : "-"; };
     const store::Axes& axes = summary.cell.axes;
+    const Appraisal& appraisal = appraisals[static_cast<std::size_t>(&summary - block.data())];
     table.add({axes.prompt, only_if(deep, std::to_string(axes.depth)),
                only_if(parallel, std::to_string(axes.concurrency)),
                count(Metric::prompt_tokens) + "/" + count(Metric::output_tokens),
                format_figure(summary.figures[Metric::decode_tps]),
+               appraisal.ceiling_share ? fmt::format("{:.0f}%", *appraisal.ceiling_share * 100) : "",
+               appraisal.decode_tps ? format_figure(appraisal.decode_tps) : "",
                only_if(parallel, format_number(value(Metric::total_tps))), format_number(value(Metric::prefill_tps)),
                format_seconds(value(Metric::ttft_s)), only_if(parallel, format_seconds(value(Metric::ttft_p95_s))),
                only_if(parallel, format_seconds(value(Metric::itl_p95_s))), format_seconds(value(Metric::total_s)),
@@ -109,7 +116,7 @@ void print_remarks(Block block) {
   }
 }
 
-void print_legend(const std::vector<CellSummary>& summaries) {
+void print_legend(const std::vector<CellSummary>& summaries, const std::vector<Appraisal>& appraisals) {
   std::vector<std::string> lines;
   const auto explain = [&](const auto& applies, const std::string& text) {
     if (std::ranges::any_of(summaries, applies)) lines.push_back(text);
@@ -120,6 +127,13 @@ void print_legend(const std::vector<CellSummary>& summaries) {
           "synthetic: measured on a twin, which has the real model's shapes and random weights.");
   explain([](const CellSummary& summary) { return summary.cell.stopped_by == "time_budget"; },
           "Some cells used up their time before they reached the precision asked for; --time-budget gives them more.");
+  if (std::ranges::any_of(appraisals, [](const Appraisal& each) { return each.ceiling_share.has_value(); })) {
+    lines.emplace_back(
+        "of ceiling: the share of memory bandwidth that decoding reached; for a CPU, of the measured one.");
+  }
+  if (std::ranges::any_of(appraisals, [](const Appraisal& each) { return each.decode_tps.has_value(); })) {
+    lines.emplace_back("predicted: the decode speed to expect of this hardware, worked out without your results.");
+  }
   if (!lines.empty()) print("\n" + join(lines, "\n"));
 }
 
@@ -132,17 +146,21 @@ std::string format_figure(const std::optional<analysis::Figure>& figure) {
 }
 
 void print_results(const std::vector<CellSummary>& summaries) {
+  print_results(summaries, std::vector<Appraisal>(summaries.size()));
+}
+
+void print_results(const std::vector<CellSummary>& summaries, const std::vector<Appraisal>& appraisals) {
   for (auto begin = summaries.begin(); begin != summaries.end();) {
     const auto end =
         std::find_if(begin, summaries.end(), [&](const auto& other) { return !same_block(begin->cell, other.cell); });
     if (begin != summaries.begin()) print("");
     const Block block(begin, end);
     print_heading(block);
-    print_rows(block);
+    print_rows(block, {appraisals.begin() + (begin - summaries.begin()), block.size()});
     print_remarks(block);
     begin = end;
   }
-  print_legend(summaries);
+  print_legend(summaries, appraisals);
 }
 
 Json results_json(const std::vector<CellSummary>& summaries) {

@@ -12,6 +12,7 @@
 #include "cli/output.h"
 #include "cli/ranking_table.h"
 #include "cli/results_table.h"
+#include "estimate/appraise_all.h"
 
 namespace rigbench::cli {
 namespace {
@@ -29,11 +30,23 @@ const analysis::Grouping& grouping_named(const std::string& name) {
   throw InputError(fmt::format("--by: cannot rank by '{}'. {}", name, suggest(name, grouping_names())));
 }
 
+Json cell_json(const analysis::CellSummary& summary, const estimate::Appraisal& appraisal) {
+  Json cell = analysis::to_json(summary);
+  cell["ceiling_tps"] = or_null(appraisal.ceiling_tps);
+  cell["ceiling_share"] = or_null(appraisal.ceiling_share);
+  cell["predicted_decode_tps"] = analysis::to_json(appraisal.decode_tps);
+  cell["predicted_prefill_tps"] = analysis::to_json(appraisal.prefill_tps);
+  cell["predicted_basis"] =
+      appraisal.decode_tps || appraisal.prefill_tps ? Json(name_of(appraisal.basis)) : Json(nullptr);
+  return cell;
+}
+
 // A cell at a time: as one document in memory, each would take ten kilobytes.
-void print_cells_as_json(const std::vector<analysis::CellSummary>& summaries) {
+void print_cells_as_json(const std::vector<analysis::CellSummary>& summaries,
+                         const std::vector<estimate::Appraisal>& appraisals) {
   std::cout << fmt::format(R"({{"schema_version": {}, "cells": [)", analysis::kJsonSchemaVersion);
-  for (const auto& summary : summaries) {
-    std::cout << (&summary == summaries.data() ? "" : ", ") << dump_json(analysis::to_json(summary), 2);
+  for (std::size_t i = 0; i < summaries.size(); ++i) {
+    std::cout << (i == 0 ? "" : ", ") << dump_json(cell_json(summaries[i], appraisals[i]), 2);
   }
   std::cout << "]}\n";
 }
@@ -58,18 +71,20 @@ class Show : public Command {
     store::Store store(common.database, store::Store::Access::read);
     std::vector<analysis::CellSummary> summaries;
     std::vector<analysis::Point> points;
+    std::vector<estimate::Appraisal> appraisals;
     store.transaction([&] {
       summaries = analysis::summarise(store, filters_.resolve(store));
       if (grouping) points = analysis::points_of(store, summaries);
+      if (!grouping) appraisals = estimate::appraise_all(store, summaries);
     });
     if (summaries.empty()) note("No results match.");
     if (grouping) {
       print_ranking(points, *grouping, all_work_ ? analysis::Scope::all_work : analysis::Scope::shared_work,
                     common.json);
     } else if (common.json) {
-      print_cells_as_json(summaries);
+      print_cells_as_json(summaries, appraisals);
     } else {
-      print_results(summaries);
+      print_results(summaries, appraisals);
     }
     return kExitDone;
   }

@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "estimate/appraise_all.h"
 #include "exchange/anonymiser.h"
 #include "report/packed_table.h"
 #include "report/page_template.h"
@@ -88,6 +89,7 @@ class PageData {
       : store_(store),
         request_(request),
         summaries_(analysis::summarise(store, request.filter)),
+        appraisals_(estimate::appraise_all(store, summaries_)),
         points_(analysis::points_of(store, summaries_)),
         sets_(groups_of(points_, by_devices())),
         cards_(cards_of(sets_, store)),
@@ -155,6 +157,9 @@ class PageData {
          {Metric::prompt_tokens, Metric::output_tokens, Metric::load_s, Metric::prefill_s, Metric::decode_s}) {
       cells_.number(name_of(metric), median(summary, metric));
     }
+    const auto& appraisal = appraisals_[static_cast<std::size_t>(&summary - summaries_.data())];
+    cells_.number("ceiling_share", appraisal.ceiling_share).figure("predicted_decode_tps", appraisal.decode_tps);
+    cells_.figure("predicted_prefill_tps", appraisal.prefill_tps);
     cells_.number("setup", add_setup(summary)).end_row();
   }
 
@@ -275,6 +280,7 @@ class PageData {
   const store::Store& store_;
   const Request& request_;
   std::vector<CellSummary> summaries_;
+  std::vector<estimate::Appraisal> appraisals_;
   std::vector<Point> points_;
   std::vector<Group> sets_;
   std::vector<Cards> cards_;

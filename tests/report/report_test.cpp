@@ -127,6 +127,30 @@ TEST_F(Report, AnonymisedPagesKeepPricesAndLoseNames) {
   EXPECT_TRUE(contains(named, "77"));
 }
 
+TEST_F(Report, ShowSetsEachResultBesideItsCeilingAndPrediction) {
+  const auto on = [](const std::string& rig, double speed, int depth = 0, const std::string& model = "llama3.1:8b") {
+    return Result{.model = model, .speeds = {speed}, .quant = "q4_0", .depth = depth, .rig = rig};
+  };
+  add_study(sandbox, {on("Tesla P40", 40)});
+  add_study(sandbox, {on("Tesla P40", 4), on("Tesla P40", 40, 16000), on("Tesla P40", 40, 0, "mystery")});
+  add_study(sandbox, {on("Abacus", 40)});
+  const Json cells = sandbox.json({"show"})["cells"];
+
+  // A token reads 4.36 GB, all but the embeddings, at 347 GB/s.
+  EXPECT_NEAR(cells[0]["ceiling_tps"].get<double>(), 79.5, 1);
+  EXPECT_NEAR(cells[0]["ceiling_share"].get<double>(), 0.5, 0.01);
+  EXPECT_NEAR(cells[1]["ceiling_share"].get<double>(), 0.05, 0.001);
+  EXPECT_GT(cells[1]["predicted_decode_tps"]["low"], 20);
+  EXPECT_EQ(cells[1]["predicted_decode_tps"], cells[0]["predicted_decode_tps"]);
+  EXPECT_LT(cells[2]["ceiling_tps"], 60);
+  for (const int unknown : {3, 4}) {
+    EXPECT_EQ(cells[unknown]["ceiling_share"], nullptr);
+    EXPECT_EQ(cells[unknown]["predicted_decode_tps"], nullptr);
+  }
+  EXPECT_TRUE(contains(sandbox.run({"show", "--study", "1"}).output, " 50%  "));
+  EXPECT_FALSE(contains(sandbox.run({"show", "--study", "3"}).output, "ceiling"));
+}
+
 TEST_F(Report, SummarisesManySamples) {
   add_study(sandbox, {{"0", "small", std::vector<double>(5001, 10)}});
   EXPECT_EQ(sandbox.json({"report"})["raw_table"], "cells");

@@ -1,6 +1,7 @@
 import { drawCharts } from "./charts/chart";
 import { loadReport } from "./data/load";
 import { answer } from "./sections/answer";
+import { expected } from "./sections/expected";
 import { feel } from "./sections/feel";
 import { method } from "./sections/method";
 import { models } from "./sections/models";
@@ -21,17 +22,19 @@ const report = loadReport(document.getElementById("data")?.textContent ?? "");
 const { about, studies } = report;
 const title = about.title ?? (studies.length === 1 ? studies[0]?.name : "");
 
-const sections = [overall, value, models, prompts, time, scaling, feel, method, raw].map(({ id, title, build }) => {
-  const part = build(report);
-  const heading = h("h2", { id: `${id}-title`, tabindex: "-1" }, title);
-  const element = h("section", { id, "aria-labelledby": heading.id }, heading, part.content);
-  // Not a link, because the fragment holds the filters.
-  const jump = button(title, () => {
-    element.scrollIntoView();
-    heading.focus({ preventScroll: true });
-  });
-  return { part, element, jump };
-});
+const sections = [overall, value, models, prompts, time, scaling, expected, feel, method, raw].map(
+  ({ id, title, build }) => {
+    const part = build(report);
+    const heading = h("h2", { id: `${id}-title`, tabindex: "-1" }, title);
+    const element = h("section", { id, "aria-labelledby": heading.id }, heading, part.content);
+    // Not a link, because the fragment holds the filters.
+    const jump = button(title, () => {
+      element.scrollIntoView();
+      heading.focus({ preventScroll: true });
+    });
+    return { part, element, jump };
+  },
+);
 const opening = answer();
 const filters = toolbar(report);
 const contents = h(

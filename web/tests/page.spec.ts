@@ -4,13 +4,13 @@ import { barsOf, choose, downloadedCsv, figure, test } from "./fixtures";
 
 const MARKUP = `</script><!--<script><img src=x onerror="document.title='owned'">$&`;
 
-test("opens with the answer, then nine sections", async ({ page, results }) => {
+test("opens with the answer, then ten sections", async ({ page, results }) => {
   await results.invent("lab").open();
   await expect(page.locator("h1")).toHaveText(
     "RTX 3090 and 2x RTX 3090 are level on speed; Tesla M40 is the best value",
   );
   await expect(page.locator(".answer")).toContainText("Failed: llama3.1:70b q4_0 on Tesla M40");
-  await expect(page.getByRole("heading", { level: 2 })).toHaveCount(9);
+  await expect(page.getByRole("heading", { level: 2 })).toHaveCount(10);
   await expect(page.locator("#overall")).toContainText(
     "leaves out 16, including all of qwen2.5:32b q4_k_m and llama3.1:70b",
   );
@@ -160,7 +160,14 @@ test("the page's policy refuses even a harmless fetch", async ({ page, results }
 test("one result makes a whole page", async ({ page, results }) => {
   await results.invent("single").open();
   await expect(page.locator("h1")).toHaveText(/^Tesla P40 runs llama3.1:8b q4_0 at 3\d\.\d tokens a second$/);
-  await expect(page.getByRole("heading", { level: 2 })).toHaveCount(9);
+  await expect(page.getByRole("heading", { level: 2 })).toHaveCount(10);
+});
+
+test("a result stands beside the ceiling and prediction that show gives", async ({ page, results }) => {
+  await results.invent("single").open();
+  const [cell] = results.run("show").cells;
+  await expect(page.locator("#expected .finding")).toContainText(`reaches ${Math.round(cell.ceiling_share * 100)}% of`);
+  await expect(page.locator("#expected tbody")).toContainText(`${cell.predicted_decode_tps.value.toPrecision(3)} (`);
 });
 
 test("fits a phone, in either theme, and works by keyboard", async ({ page, results }) => {

@@ -84,6 +84,11 @@ export interface Cell extends Record<Measure, Figure | null> {
   load_s: number | null;
   prefill_s: number | null;
   decode_s: number | null;
+  /** The share of memory bandwidth that decoding reached. */
+  ceiling_share: number | null;
+  /** With 80% intervals, and owing nothing to these results. */
+  predicted_decode_tps: Figure | null;
+  predicted_prefill_tps: Figure | null;
   setup: Setup | null;
 }
 

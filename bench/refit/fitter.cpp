@@ -49,8 +49,7 @@ class Problem {
  public:
   Problem(const Rows& rows, Phase phase, const Parameters& reach)
       : priors_(phase == Phase::decode ? std::span<const Prior>(kDecodePriors) : kPrefillPriors) {
-    // The only spilled rows are of a 2023 build, whose GPU speeds mean nothing today.
-    const auto is_fitted = [&](const Observation& row) { return row.test.phase == phase && !row.setup->spilled(); };
+    const auto is_fitted = [&](const Observation& row) { return row.test.phase == phase && !is_offload_sweep(row); };
     std::map<std::string, double> run_rows;
     for (const Observation& row : rows) run_rows[run_of(row)] += is_fitted(row) ? 1 : 0;
     const Scatter scatter = phase == Phase::decode ? kDecodeScatter : kPrefillScatter;
@@ -187,7 +186,7 @@ Parameters reach_of(const Rows& rows) {
     edge = upwards ? std::max(edge, value) : std::min(edge, value);
   };
   for (const Observation& row : rows) {
-    if (row.setup->spilled()) continue;
+    if (is_offload_sweep(row)) continue;
     const estimate::Chip& chip = row.setup->decode.front().chip;
     const std::string& backend = chip.group(Group::backend);
     if (const auto build = row.setup->settings.build) {
@@ -208,6 +207,10 @@ Parameters reach_of(const Rows& rows) {
 
 const std::string& device_of(const Observation& row) {
   return row.setup->decode.front().chip.name;
+}
+
+bool is_offload_sweep(const Observation& row) {
+  return row.setup->settings.load.gpu_layers.has_value();
 }
 
 std::string run_of(const Observation& row) {

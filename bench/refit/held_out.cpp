@@ -85,7 +85,10 @@ std::vector<Trial> leave_each_device_out(const Rows& rows) {
   std::map<std::string, Parameters> fits = fit_without_each_device(rows);
   std::vector<Trial> trials;
   for (const Observation& row : rows) {
-    trials.push_back({&row, modelled_tps(*row.setup, row.test, fits.at(device_of(row)))});
+    const Parameters& parameters = fits.at(device_of(row));
+    const std::string& design = row.setup->decode.front().chip.group(estimate::Group::kernels);
+    trials.push_back(
+        {&row, modelled_tps(*row.setup, row.test, parameters), parameters.find(estimate::kRows, design).has_value()});
   }
   for (auto& [device, parameters] : fits) add_spreads(parameters, trials, device);
   for (Trial& trial : trials) {
@@ -100,8 +103,8 @@ void add_spreads(Parameters& parameters, const std::vector<Trial>& trials, const
   std::map<std::pair<std::string, std::string>, ErrorsByDevice> kinds;
   for (const Trial& trial : trials) {
     const Observation& row = *trial.row;
-    // CPUs have too few careful rows to do without the rest.
-    const bool counts = !row.noisy || row.setup->backend == estimate::Backend::cpu;
+    // An unseen design gets a wider interval anyway. CPUs have too few careful rows to do without the rest.
+    const bool counts = (!row.noisy && trial.design_seen) || row.setup->backend == estimate::Backend::cpu;
     if (!counts || device_of(row) == but) continue;
     kinds[{spread_name(row.test.phase), kind_of(*row.setup, row.setup->backend)}][device_of(row)].push_back(
         std::abs(trial.log_error()));

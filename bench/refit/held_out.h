@@ -12,6 +12,7 @@ namespace rigbench::refit {
 struct Trial {
   const estimate::Observation* row = nullptr;
   double tps = 0;                     // With every row of the device left out.
+  bool design_seen = false;           // Another device has its architecture and backend.
   double width = 0;                   // Of its interval, which comes from the other devices' errors.
   std::optional<double> refined_tps;  // Corrected by the device's rows from other sources, if it has any.
 

@@ -97,9 +97,9 @@ void report(Phase phase, std::vector<Trial> trials) {
   add_line(table, "  device has another source", trials, has_others);
   add_line(table, "    corrected by that", trials, has_others, true);
   add_line(table, "Other tools", trials,
-           [&](const Trial& trial) { return !scored(trial) && !trial.row->setup->spilled(); });
+           [&](const Trial& trial) { return !scored(trial) && !is_offload_sweep(*trial.row); });
   add_line(table, "Partial offload, 2023 build", trials,
-           [](const Trial& trial) { return trial.row->setup->spilled(); });
+           [](const Trial& trial) { return is_offload_sweep(*trial.row); });
   fmt::print("{}\n\n", table.text());
 }
 

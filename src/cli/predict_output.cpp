@@ -51,6 +51,10 @@ void add_memory_notes(std::vector<std::string>& notes, const PredictAnswer& answ
     notes.push_back(fmt::format("This needs {} of RAM. To check a size, add it to the rig, as in \"+ 64GB RAM\".",
                                 ram_needed(answer)));
   }
+  if (const auto measured = answer.rig.measured_ram_bytes_per_s) {
+    notes.push_back(fmt::format("This machine's RAM was measured at {} GB/s. A busy machine measures less.",
+                                format_number(*measured / 1e9)));
+  }
   if (setup.cpu_assumed) {
     notes.push_back(
         fmt::format("The CPU is taken to be a desktop's, with {:g} GB/s. Name yours, as in \"+ Ryzen 9 7950X\".",

@@ -28,6 +28,7 @@ constexpr int kLastYearOfSlowCores = 2016;
 constexpr double kUnifiedCores = 16;
 constexpr double kMostBytesPerCore = 16e9;
 constexpr double kProbeShareOfPeak = 0.85;
+constexpr double kMostDesktopBytesPerS = 150e9;
 constexpr double kDesktopBytesPerS = 64e9;  // Two channels, between DDR4 and DDR5.
 
 constexpr double kPcie3LaneBytesPerS = 0.985e9;
@@ -90,12 +91,13 @@ std::string memory_of(const Device& device) {
 }
 
 Chip cpu_with(std::string name, double bytes_per_s, double cores, bool guessed) {
+  const std::string wide = bytes_per_s > kMostDesktopBytesPerS ? "many channels" : "";
   return {.name = std::move(name),
           .bytes_per_s = bytes_per_s,
           .vector_flops = cores * kCoreFlops,
           .matrix_flops = cores * kCoreFlops,
           .rates_guessed = guessed,
-          .groups = {"all", "cpu"}};
+          .groups = {"all", "cpu", "", "", "", wide, wide.empty() ? "" : "many cores"}};
 }
 
 }  // namespace

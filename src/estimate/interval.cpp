@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
+
 namespace rigbench::estimate {
 namespace {
 
@@ -97,8 +99,12 @@ void widen_for_work(Widening& widening, const Setup& setup, const Stage& stage, 
 
 std::string kind_of(const Setup& setup, Backend backend) {
   if (backend == Backend::rocm || backend == Backend::vulkan) return "rocm and vulkan";
-  const bool several = backend == Backend::cuda && std::ranges::count(setup.decode, false, &Stage::spilled) > 1;
-  return fmt::format("{}{}", name_of(backend), several ? " on several GPUs" : "");
+  if (backend != Backend::cuda) return std::string(name_of(backend));
+  const auto is_old = [](const Stage& stage) {
+    return !stage.spilled && !contains(stage.chip.group(Group::family), "tensor");
+  };
+  if (std::ranges::any_of(setup.decode, is_old)) return "cuda without tensor cores";
+  return std::ranges::count(setup.decode, false, &Stage::spilled) > 1 ? "cuda on several GPUs" : "cuda";
 }
 
 std::string spread_name(Phase phase) {
@@ -116,7 +122,8 @@ Spread spread_of(const Setup& setup, const Test& test, const std::vector<Times>&
     Times shares;
     shares.add(times[index], 1 / total);
     if (const auto known = parameters.find(spread_name(test.phase), kind_of(setup, backend))) {
-      base += *known * shares.total();
+      // A harder kind is never surer than its backend's plain one, whatever its few rows say.
+      base += std::max(*known, parameters.find(spread_name(test.phase), name_of(backend)).value_or(0)) * shares.total();
     } else {
       widening.add(kNoHeldOutRows * shares.total(),
                    fmt::format("too few devices have a {} speed on {}", name_of(test.phase), name_of(backend)));

@@ -32,7 +32,8 @@ double share_in_ram(const Setup& setup) {
 }  // namespace
 
 bool refines(const Observation& observation, Backend backend) {
-  return (observation.setup->backend == Backend::cpu) == (backend == Backend::cpu) && !observation.setup->spilled();
+  return (observation.setup->backend == Backend::cpu) == (backend == Backend::cpu) &&
+         !observation.setup->settings.load.gpu_layers;
 }
 
 double likeness(const Observation& observation, const Setup& setup, const Test& test) {

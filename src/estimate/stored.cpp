@@ -236,9 +236,11 @@ std::vector<Observation> own_speeds(const store::Store& store, const catalog::Ri
     const auto [known, is_new] = models.try_emplace({cell.axes.model, cell.axes.quant});
     std::optional<model::Model>& model = known->second;
     if (is_new) {
-      const bool is_asked =
-          asked.from_file && cell.axes.quant == asked.quant && size_agrees(summary, asked, kSameFileTolerance);
-      model = is_asked ? asked : model_of_cell(summary);
+      if (cell.axes.quant == asked.quant && size_agrees(summary, asked, kSameFileTolerance)) {
+        model = asked;
+      } else {
+        model = model_of_cell(summary);
+      }
     }
     // Against the rig as it is described now, so that the same case gives the measured speed back.
     if (model) std::ranges::move(observations_of(summary, *model, rig), std::back_inserter(speeds));
@@ -248,9 +250,10 @@ std::vector<Observation> own_speeds(const store::Store& store, const catalog::Ri
 
 std::optional<double> stored_bandwidth(const store::Store& store, const std::string& hostname,
                                        const catalog::Rig& rig) {
-  const std::vector<store::Study> studies = store.studies();
-  for (auto study = studies.rbegin(); study != studies.rend(); ++study) {
-    for (const store::Host& host : store.hosts(study->id)) {
+  std::vector<store::Study> studies = store.studies();
+  std::ranges::reverse(studies);
+  for (const store::Study& study : studies) {
+    for (const store::Host& host : store.hosts(study.id)) {
       const hardware::Inventory then = inventory_from(host.inventory.value_or(""));
       if (then.hostname == hostname && then.memory_read_bytes_per_s &&
           same_hardware(catalog::rig_of(then, {}), {.cpu = rig.cpu, .detected = true})) {

@@ -20,7 +20,7 @@ std::optional<model::Model> model_of_cell(const analysis::CellSummary& summary);
 std::vector<Observation> observations_of(const analysis::CellSummary& summary, const model::Model& model,
                                          const catalog::Rig& rig);
 
-// Every ranked speed that was measured on the rig. `asked` stands for cells of that name, such as a file's.
+// Every ranked speed that was measured on the rig. A cell with the size and quantisation of `asked` ran that model.
 std::vector<Observation> own_speeds(const store::Store& store, const catalog::Rig& rig, const model::Model& asked);
 
 // The RAM bandwidth in the newest study of this machine that has one.

@@ -23,14 +23,17 @@ void add_sources(std::vector<std::string>& sources, std::span<const Observation>
   }
 }
 
-// How far measurements of the same case lie from the answer, or from themselves.
-double width_of_repeats(std::span<const Observation> repeats, double factor) {
-  double width = kLeastWidth;
+// How far measurements of the same case lie from the answer. A few samples' own interval is vast, but they leave
+// nobody less sure than the formulas alone.
+double width_of_repeats(std::span<const Observation> repeats, double factor, double unmeasured_width) {
+  double scatter = kLeastWidth;
+  double surest = unmeasured_width;
   for (const Observation& repeat : repeats) {
     const double expected = factor * modelled_tps(*repeat.setup, repeat.test, fitted_parameters());
-    width = std::max({width, std::abs(std::log(repeat.tps / expected)), std::log1p(repeat.relative_error.value_or(0))});
+    scatter = std::max(scatter, std::abs(std::log(repeat.tps / expected)));
+    if (const auto error = repeat.relative_error) surest = std::min(surest, std::log1p(*error));
   }
-  return width;
+  return std::max(scatter, surest);
 }
 
 }  // namespace
@@ -76,8 +79,8 @@ std::optional<Speed> Predictor::predict(const Setup& setup, const Test& test, st
     add_sources(speed.sources, own, test.phase);
   }
 
-  Spread spread = speed.same_case_measured ? Spread{width_of_repeats(repeats, by_own.factor)}
-                                           : spread_of(setup, test, times, parameters);
+  Spread spread = spread_of(setup, test, times, parameters);
+  if (speed.same_case_measured) spread = {width_of_repeats(repeats, by_own.factor, spread.width)};
   const double tps = 1 / speed.times.total();
   speed.tps = {.value = tps, .low = tps / std::exp(spread.width), .high = tps * std::exp(spread.width)};
   speed.widened_because = std::move(spread.reasons);

@@ -147,6 +147,7 @@ TEST_F(Predict, OwnMeasurementsWinOverPublishedOnes) {
   const Json after = predict("llama3.1:8b", "RTX 3090");
   EXPECT_EQ(after["basis"], "measured");
   EXPECT_NEAR(decode(after), 60, 0.01);
+  EXPECT_THAT(after["decode_tps"]["high"].get<double>(), AllOf(Gt(61), Lt(70)));
   EXPECT_EQ(after["prefill_tps"], before["prefill_tps"]);
   EXPECT_NEAR(decode(predict("qwen3-14b", "RTX 3090")) / decode(larger_before), 60 / decode(before), 0.06);
   EXPECT_EQ(predict("llama3.1:8b", "RTX 3090 Ti")["basis"], "published");

@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "base/numbers.h"
+#include "base/tally.h"
 #include "base/text.h"
 #include "exchange/rigs.h"
 #include "model/quant.h"
@@ -99,7 +100,7 @@ void place(const BenchTest& test, const Batch& batch, store::Cell& cell) {
   for (const std::size_t gpu : gpus) {
     if (gpu < cards.size()) used.push_back(cards[gpu]);
   }
-  if (used.size() == gpus.size()) cell.rig = rig_of(used);
+  if (used.size() == gpus.size()) cell.rig = join_counted(used);
 }
 
 std::string quant_of(const BenchTest& test) {

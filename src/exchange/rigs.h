@@ -15,8 +15,7 @@ std::optional<std::string> device_set_named(std::string_view text);
 // Empty for a set that does not list its devices, such as "all".
 std::optional<int> gpus_in(const std::string& devices);
 
-// As "2x Tesla P40 + RTX 3090".
-std::string rig_of(const std::vector<std::string>& cards);
+// Three in "2x Tesla P40 + RTX 3090".
 int cards_in(const std::string& rig);
 
 // A device set's hardware, given that of the set itself or of each of its devices.

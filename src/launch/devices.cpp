@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "base/tally.h"
 #include "base/text.h"
 #include "study/device_set.h"
 
@@ -104,12 +104,9 @@ Environment visibility(const Devices& devices) {
 }
 
 std::string describe(const std::vector<Gpu>& gpus) {
-  std::map<std::string, int> counts;
-  for (const auto& gpu : gpus) ++counts[gpu.name];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [name, count] : counts) parts.push_back(count == 1 ? name : fmt::format("{}x {}", count, name));
-  return join(parts, " + ");
+  std::vector<std::string> names;
+  std::ranges::transform(gpus, std::back_inserter(names), &Gpu::name);
+  return join_counted(names);
 }
 
 }  // namespace rigbench::launch

@@ -1,20 +1,19 @@
 #include "base/json.h"
 
+#include <simdjson.h>
+
 namespace rigbench {
 
 Json parse_json(std::string_view text) {
-  // Copying and printing a value recurse, so depth must be bounded where text comes in.
-  const auto bound_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > 64) throw std::length_error("JSON nested too deeply");
-    return true;
-  };
-  try {
-    return Json::parse(text, bound_depth);
-  } catch (const std::length_error&) {
-    return nullptr;
-  } catch (const Json::exception&) {
-    return nullptr;
-  }
+  // Copying and printing a value recurse, so depth must be bounded where text comes in. nlohmann's own hook for that
+  // takes quadratic time on long arrays.
+  constexpr std::size_t kDepthLimit = 64;
+  if (text.empty()) return nullptr;
+  simdjson::dom::parser checker;
+  const bool sound = checker.allocate(text.size(), kDepthLimit + 1) == simdjson::SUCCESS &&
+                     checker.parse(text.data(), text.size()).error() == simdjson::SUCCESS;
+  Json value = sound ? Json::parse(text, nullptr, false) : Json();
+  return value.is_discarded() ? Json() : std::move(value);
 }
 
 std::string dump_json(const Json& value, int indent) {

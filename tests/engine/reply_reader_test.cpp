@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "engine/endpoint.h"
 #include "engine/llama_log.h"
@@ -127,6 +128,13 @@ TEST(ReplyReader, RefusesDeepNestingAndEndlessReplies) {
   std::string endless;
   for (int i = 0; i < 5000; ++i) endless += "{\"response\":\"a\"}\n";
   EXPECT_EQ(read(Kind::ollama, endless).failure, "the server ignores the limit on the reply's length");
+}
+
+TEST(Answers, AreJsonOfBoundedDepthOrNothing) {
+  const auto nested = [](std::size_t depth) { return parse_json(std::string(depth, '[') + "1" + std::string(depth, ']')); };
+  EXPECT_TRUE(nested(64).is_array());
+  EXPECT_TRUE(nested(100).is_null());
+  EXPECT_TRUE(parse_json("<html>").is_null());
 }
 
 TEST(Endpoint, TakesWhatPeopleType) {

@@ -23,7 +23,7 @@ void catch_interrupts() {
     // nohup asks for an overnight study to survive its terminal.
     if (signal == SIGHUP && action.sa_handler == SIG_IGN) continue;
     action.sa_handler = [](int /*signal*/) { raised = true; };
-    action.sa_flags = signal == SIGINT ? SA_RESTART | SA_RESETHAND : SA_RESTART;
+    action.sa_flags = static_cast<int>(signal == SIGINT ? SA_RESTART | SA_RESETHAND : SA_RESTART);
     sigaction(signal, &action, nullptr);
   }
 }

@@ -30,6 +30,7 @@ Scratch::Scratch() {
   path_ = root / random_id().substr(0, 12);
   fs::create_directory(path_);
   lock_ = lock_folder(path_, LOCK_EX);
+  keeper_.emplace(std::nullopt, std::vector<std::string>{"/bin/rm", "-rf", "--", path_});
 }
 
 Scratch::~Scratch() {

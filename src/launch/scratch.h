@@ -1,13 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "base/descriptor.h"
+#include "launch/keeper.h"
 
 namespace rigbench::launch {
 
 // A private folder for twins and model links, removed with its owner. It is in the user's cache, as /tmp may be RAM.
-// Creating one clears those that killed runs left.
+// Creating one clears any that a power cut left.
 class Scratch {
  public:
   Scratch();
@@ -20,6 +22,7 @@ class Scratch {
  private:
   std::filesystem::path path_;
   Descriptor lock_;
+  std::optional<Keeper> keeper_;
 };
 
 }  // namespace rigbench::launch

@@ -51,6 +51,7 @@ TEST(Resume, AfterAKillEverySampleIsTakenExactlyOnce) {
     EXPECT_HAS(run.sandbox.run(words("run --resume")).errors, "being run by another rigbench");
     kill(first.pid(), SIGKILL);
     ASSERT_TRUE(eventually([&] { return processes_of(run.sandbox).empty(); }, 20));
+    EXPECT_TRUE(std::filesystem::is_empty(run.sandbox.path(".cache/rigbench/scratch")));
     const Json before = stored_samples(run.sandbox);
     EXPECT_EQ(before.size(), 3U);
 

@@ -1,6 +1,7 @@
 #include "analysis/summary.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "store/store.h"
@@ -43,6 +44,22 @@ std::optional<Figure> median_over(const std::vector<Sample>& samples, const Pick
   return median_of(std::move(values));
 }
 
+// Repeats show the noise of slices, but not how far a straight line through them misses the whole model.
+void allow_for_slicing(store::PerMetric<Figure>& figures) {
+  constexpr double kMethodError = 0.07;
+  for (const Metric metric : {Metric::decode_tps, Metric::total_tps, Metric::prefill_tps, Metric::ttft_s,
+                              Metric::prefill_s, Metric::decode_s, Metric::total_s}) {
+    auto& figure = figures[metric];
+    if (!figure) continue;
+    const double value = figure->value;
+    const auto arm = [&](std::optional<double> end) {
+      return std::hypot(end.value_or(value) - value, kMethodError * value);
+    };
+    figure->low = std::max(0.0, value - arm(figure->low));
+    figure->high = value + arm(figure->high);
+  }
+}
+
 CellSummary summarise_cell(store::Cell cell, const std::vector<Sample>& samples, const Loads& loads) {
   CellSummary summary{.cell = std::move(cell), .samples = static_cast<int>(samples.size())};
   for (const auto& sample : samples) {
@@ -59,6 +76,7 @@ CellSummary summarise_cell(store::Cell cell, const std::vector<Sample>& samples,
     const auto& joules = metrics[Metric::energy_j];
     return tokens && joules > 0.0 ? std::optional(*tokens / *joules) : std::nullopt;
   });
+  if (summary.cell.basis == store::Basis::extrapolated) allow_for_slicing(summary.figures);
   // A sample's own load_s is only the wait on a warm model. Imported rows have nothing better.
   if (summary.load && summary.load->load_s && summary.ranked_samples > 0) {
     summary.figures[Metric::load_s] = Figure{.value = *summary.load->load_s};

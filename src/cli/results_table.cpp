@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iostream>
 #include <map>
 #include <span>
 
@@ -125,6 +126,8 @@ void print_legend(const std::vector<CellSummary>& summaries, const std::vector<A
           fmt::format("slow: under {} tokens/s, the line below which chat feels too slow.", analysis::kUsableTps));
   explain([](const CellSummary& summary) { return summary.cell.basis == store::Basis::synthetic; },
           "synthetic: measured on a twin, which has the real model's shapes and random weights.");
+  explain([](const CellSummary& summary) { return summary.cell.basis == store::Basis::extrapolated; },
+          "extrapolated: extended from two shallow copies of a twin; the interval allows for that.");
   explain([](const CellSummary& summary) { return summary.cell.stopped_by == "time_budget"; },
           "Some cells used up their time before they reached the precision asked for; --time-budget gives them more.");
   if (std::ranges::any_of(appraisals, [](const Appraisal& each) { return each.ceiling_share.has_value(); })) {
@@ -145,10 +148,6 @@ std::string format_figure(const std::optional<analysis::Figure>& figure) {
                      format_number(figure->high));
 }
 
-void print_results(const std::vector<CellSummary>& summaries) {
-  print_results(summaries, std::vector<Appraisal>(summaries.size()));
-}
-
 void print_results(const std::vector<CellSummary>& summaries, const std::vector<Appraisal>& appraisals) {
   for (auto begin = summaries.begin(); begin != summaries.end();) {
     const auto end =
@@ -163,10 +162,22 @@ void print_results(const std::vector<CellSummary>& summaries, const std::vector<
   print_legend(summaries, appraisals);
 }
 
-Json results_json(const std::vector<CellSummary>& summaries) {
-  Json cells = Json::array();
-  for (const auto& summary : summaries) cells.push_back(analysis::to_json(summary));
-  return cells;
+// A cell at a time: as one document in memory, each would take ten kilobytes.
+void print_results_json(const std::vector<CellSummary>& summaries, const std::vector<estimate::Appraisal>& appraisals,
+                        std::optional<store::Id> study) {
+  std::cout << fmt::format(R"({{"schema_version": {}, {}"cells": [)", analysis::kJsonSchemaVersion,
+                           study ? fmt::format(R"("study": {}, )", *study) : "");
+  for (std::size_t i = 0; i < summaries.size(); ++i) {
+    const estimate::Appraisal& appraisal = appraisals[i];
+    Json cell = analysis::to_json(summaries[i]);
+    cell["ceiling_tps"] = or_null(appraisal.ceiling_tps);
+    cell["ceiling_share"] = or_null(appraisal.ceiling_share);
+    cell["predicted_decode_tps"] = analysis::to_json(appraisal.decode_tps);
+    cell["predicted_prefill_tps"] = analysis::to_json(appraisal.prefill_tps);
+    cell["predicted_basis"] = appraisal.decode_tps || appraisal.prefill_tps ? Json(name_of(appraisal.basis)) : Json();
+    std::cout << (i == 0 ? "" : ", ") << dump_json(cell, 2);
+  }
+  std::cout << "]}\n";
 }
 
 }  // namespace rigbench::cli

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "analysis/summary.h"
-#include "base/json_fwd.h"
 
 namespace rigbench::estimate {
 struct Appraisal;
@@ -16,12 +15,13 @@ namespace rigbench::cli {
 // As "21.4 (20.9-21.8)".
 std::string format_figure(const std::optional<analysis::Figure>& figure);
 
-// The table that `run` and `show` print: a block for each model load, with its notes.
-// The second form sets each result beside its ceiling and its prediction.
-void print_results(const std::vector<analysis::CellSummary>& summaries);
+// What `run` and `show` print: a block for each model load, with each result beside its ceiling and its prediction.
 void print_results(const std::vector<analysis::CellSummary>& summaries,
                    const std::vector<estimate::Appraisal>& appraisals);
 
-Json results_json(const std::vector<analysis::CellSummary>& summaries);
+// The same as the command's one JSON document.
+void print_results_json(const std::vector<analysis::CellSummary>& summaries,
+                        const std::vector<estimate::Appraisal>& appraisals,
+                        std::optional<store::Id> study = std::nullopt);
 
 }  // namespace rigbench::cli

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <csignal>
@@ -13,6 +14,7 @@
 #include "cli/output.h"
 #include "cli/results_table.h"
 #include "cli/table.h"
+#include "estimate/appraise_all.h"
 #include "measure/runner.h"
 #include "study/study_file.h"
 
@@ -20,6 +22,17 @@ namespace rigbench::cli {
 namespace {
 
 using store::Store;
+
+void prepare_for_a_long_run() {
+  // A closed pipe or a file size limit should fail one write, not end a night's study.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // Each stream is a socket, here and in the engine, and the usual limit is 1024.
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = std::clamp<rlim_t>(8192, files.rlim_cur, files.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &files);
+}
 
 void print_plan(const study::Plan& plan, bool as_json) {
   Json cells = Json::array();
@@ -71,7 +84,9 @@ class Run : public Command {
     for (const auto& option : study::all_options()) {
       const std::string key(option.key);
       const std::string name = fmt::format("--{}", option.flag);
-      if (option.is_list) {
+      if (option.value.empty()) {
+        flags.toggle(name, switches_[key], std::string(option.help));
+      } else if (option.is_list) {
         flags.list(name, std::string(option.value), lists_[key], std::string(option.help));
       } else {
         flags.text(name, std::string(option.value), texts_[key], std::string(option.help));
@@ -83,9 +98,7 @@ class Run : public Command {
 
   int run(const Common& common) override {
     catch_interrupts();
-    // A closed pipe or a file size limit should fail one write, not end a night's study.
-    std::signal(SIGPIPE, SIG_IGN);
-    std::signal(SIGXFSZ, SIG_IGN);
+    prepare_for_a_long_run();
 
     study::Wishes wishes = gather_wishes();
     std::optional<store::Id> id;
@@ -127,6 +140,7 @@ class Run : public Command {
       const std::string key(option.key);
       auto& values = lists_[key];
       if (texts_[key]) values = {*texts_[key]};
+      if (switches_[key]) values = {"true"};
       // A list flag takes every word after it, and so a study file that comes last.
       if (option.is_list && !file_ && values.size() > 1 &&
           (values.back().ends_with(".yaml") || values.back().ends_with(".yml"))) {
@@ -156,11 +170,12 @@ class Run : public Command {
 
   static int report(const Store& store, store::Id study, bool as_json) {
     const auto summaries = analysis::summarise(store, {.studies = {study}});
+    const auto appraisals = estimate::appraise_all(store, summaries);
     if (as_json) {
-      print_json({{"study", study}, {"cells", results_json(summaries)}});
+      print_results_json(summaries, appraisals, study);
     } else {
       note("");
-      print_results(summaries);
+      print_results(summaries, appraisals);
     }
     const bool failed = std::ranges::any_of(summaries, [](const analysis::CellSummary& summary) {
       return std::ranges::any_of(summary.remarks, [](const analysis::Remark& remark) {
@@ -173,6 +188,7 @@ class Run : public Command {
   std::optional<std::string> file_;
   std::map<std::string, std::optional<std::string>> texts_;
   std::map<std::string, std::vector<std::string>> lists_;
+  std::map<std::string, bool> switches_;
   bool resume_ = false;
   bool dry_run_ = false;
 };

@@ -1,11 +1,7 @@
 #include <fmt/format.h>
 
-#include <iostream>
-
 #include "analysis/ranking.h"
-#include "analysis/summary_json.h"
 #include "base/error.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/filter_flags.h"
@@ -28,27 +24,6 @@ const analysis::Grouping& grouping_named(const std::string& name) {
     if (grouping.name == lower(name)) return grouping;
   }
   throw InputError(fmt::format("--by: cannot rank by '{}'. {}", name, suggest(name, grouping_names())));
-}
-
-Json cell_json(const analysis::CellSummary& summary, const estimate::Appraisal& appraisal) {
-  Json cell = analysis::to_json(summary);
-  cell["ceiling_tps"] = or_null(appraisal.ceiling_tps);
-  cell["ceiling_share"] = or_null(appraisal.ceiling_share);
-  cell["predicted_decode_tps"] = analysis::to_json(appraisal.decode_tps);
-  cell["predicted_prefill_tps"] = analysis::to_json(appraisal.prefill_tps);
-  cell["predicted_basis"] =
-      appraisal.decode_tps || appraisal.prefill_tps ? Json(name_of(appraisal.basis)) : Json(nullptr);
-  return cell;
-}
-
-// A cell at a time: as one document in memory, each would take ten kilobytes.
-void print_cells_as_json(const std::vector<analysis::CellSummary>& summaries,
-                         const std::vector<estimate::Appraisal>& appraisals) {
-  std::cout << fmt::format(R"({{"schema_version": {}, "cells": [)", analysis::kJsonSchemaVersion);
-  for (std::size_t i = 0; i < summaries.size(); ++i) {
-    std::cout << (i == 0 ? "" : ", ") << dump_json(cell_json(summaries[i], appraisals[i]), 2);
-  }
-  std::cout << "]}\n";
 }
 
 class Show : public Command {
@@ -82,7 +57,7 @@ class Show : public Command {
       print_ranking(points, *grouping, all_work_ ? analysis::Scope::all_work : analysis::Scope::shared_work,
                     common.json);
     } else if (common.json) {
-      print_cells_as_json(summaries, appraisals);
+      print_results_json(summaries, appraisals);
     } else {
       print_results(summaries, appraisals);
     }

@@ -54,6 +54,8 @@ class ProcessServer : public Server {
   ~ProcessServer() override {
     stop();
     ProcessServer::restore_files();
+    std::error_code ignored;
+    if (!own_store_.empty()) fs::remove_all(own_store_, ignored);
   }
 
  private:
@@ -62,8 +64,7 @@ class ProcessServer : public Server {
       environment["OLLAMA_MODELS"] = model::ollama_store_for(setup.model);
       return;
     }
-    const fs::path store = scratch / "models";
-    fs::remove_all(store);
+    const fs::path store = scratch / fmt::format("models-{}", endpoint_.port);
     fs::create_directories(store / "blobs");
     for (const auto& file : setup.files) {
       // An import sets the blob's time, and fails if it may not. Such a file has to be uploaded as a copy.
@@ -74,11 +75,12 @@ class ProcessServer : public Server {
       fs::create_symlink(file.path, store / "blobs" / ("sha256-" + file.sha256));
       linked_.emplace_back(file.path, modified);
     }
-    environment["OLLAMA_MODELS"] = store;
+    environment["OLLAMA_MODELS"] = own_store_ = store;
     // Ollama writes a key pair into a home that has none.
     if (!fs::exists(home_folder() / ".ollama")) environment["HOME"] = scratch;
   }
 
+  fs::path own_store_;
   std::vector<std::pair<fs::path, fs::file_time_type>> linked_;
 };
 

@@ -9,6 +9,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "measure/session.h"
+#include "measure/slices.h"
 #include "model/ollama_store.h"
 
 namespace rigbench::measure {
@@ -56,7 +57,8 @@ class Runner {
       const study::Group& group = plan_.groups[i];
       auto& cells = journal_.cells_of(i);
       if (const auto reason = reason_to_skip(group); reason && !unfinished(cells).empty()) {
-        for (auto& cell : cells) Session(workshop_, group).describe(cell.record);
+        const auto sampler = sampler_for(group);
+        for (auto& cell : cells) sampler->describe(cell.record);
         close(cells, Status::skipped, *reason);
       }
       measure(group, cells);
@@ -72,6 +74,11 @@ class Runner {
     double tps = 0;
   };
 
+  std::unique_ptr<Sampler> sampler_for(const study::Group& group) {
+    if (plan_.spec.slices) return make_slices(workshop_, group);
+    return std::make_unique<Session>(workshop_, group, plan_.models[group.model], plan_.spec.max_tokens);
+  }
+
   void close(std::vector<OpenCell>& cells, Status status, const std::string& reason) {
     journal_.close(cells, status, reason);
     workshop_.progress.result(title_of(cells[0].record.axes) + ": " + outcome_of({.status = status, .reason = reason}),
@@ -80,32 +87,32 @@ class Runner {
 
   void measure(const study::Group& group, std::vector<OpenCell>& cells) {
     for (int losses = 0; !unfinished(cells).empty();) {
-      Session session(workshop_, group);
+      const auto sampler = sampler_for(group);
       std::optional<store::Load> load;
       std::string reason;
       try {
-        load = session.open();
+        load = sampler->open();
       } catch (const std::runtime_error& error) {
         throw_if_interrupted();
         reason = error.what();
       }
-      for (auto& cell : cells) session.describe(cell.record);
+      for (auto& cell : cells) sampler->describe(cell.record);
       if (!load) return close(cells, Status::failed, reason);
 
-      const auto lost = sample(session, journal_.add(*load), cells, losses);
+      const auto lost = sample(*sampler, journal_.add(*load), cells, losses);
       if (lost && ++losses == kMostLosses) return close(cells, Status::failed, "given up, as twice in a row " + *lost);
     }
   }
 
   // Round by round and in a new order each time, so that drift reaches all cells alike.
   // Gives the reason if the engine is lost.
-  std::optional<std::string> sample(Session& session, store::Id load, std::vector<OpenCell>& cells, int& losses) {
+  std::optional<std::string> sample(Sampler& sampler, store::Id load, std::vector<OpenCell>& cells, int& losses) {
     for (auto round = unfinished(cells); !round.empty(); round = unfinished(cells)) {
       std::ranges::shuffle(round, random_);
       for (OpenCell* cell : round) {
         const std::string label = fmt::format("{} #{}", label_of(*cell), cell->rule.samples() + 1);
         workshop_.progress.sampling(label);
-        auto taken = session.take(*cell->planned, cell->rule.samples() + 1);
+        auto taken = sampler.take(*cell->planned, cell->rule.samples() + 1);
         // Ctrl-C may reach an attached server too, whose failure is then not its own.
         if (taken.sample.status == Status::failed) throw_if_interrupted();
         taken.sample.load = load;

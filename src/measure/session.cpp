@@ -28,12 +28,13 @@ const std::string kWarmUpPrompt = "Describe the four seasons of the year, one af
 
 }  // namespace
 
-Session::Session(Workshop& workshop, const study::Group& group)
+Session::Session(Workshop& workshop, const study::Group& group, study::ModelSource model, int max_tokens)
     : workshop_(workshop),
       spec_(workshop.plan.spec),
       group_(group),
       variant_(workshop.plan.variants[group.variant]),
-      model_(workshop.plan.models[group.model]) {
+      model_(std::move(model)),
+      max_tokens_(max_tokens) {
   if (group.devices != study::kServerDevices) devices_ = launch::find_devices(group.devices, workshop.site.inventory);
 }
 
@@ -132,8 +133,8 @@ void Session::time_cold_load() {
 // and record, unless it killed the engine.
 void Session::warm_up() {
   workshop_.progress.step("warming up");
-  const auto replies = engine_->generate(
-      requests(kWarmUpPrompt, 0, group_.slots, std::min(kWarmUpTokens, spec_.max_tokens), spec_.seed));
+  const auto replies =
+      engine_->generate(requests(kWarmUpPrompt, 0, group_.slots, std::min(kWarmUpTokens, max_tokens_), spec_.seed));
   if (!server_ || !replies[0].failure) return;
   if (const auto how = server_->death(kDeathSeconds)) throw engine::EngineError(*how);
 }
@@ -215,7 +216,7 @@ Session::Taken Session::take(const study::PlannedCell& cell, int repeat) {
   const int seed = spec_.seed + repeat;
   const int streams = cell.axes.concurrency;
   const std::string& prompt = spec_.prompts[cell.prompt].text;
-  const auto round = requests(prompt, cell.axes.depth, streams, spec_.max_tokens, seed);
+  const auto round = requests(prompt, cell.axes.depth, streams, max_tokens_, seed);
   Taken taken{{.started_at = utc_now(), .seed = seed}};
 
   std::vector<engine::Reply> replies;
@@ -229,7 +230,7 @@ Session::Taken Session::take(const study::PlannedCell& cell, int repeat) {
   }
   Score scored = score(replies, {.prompt_tokens = study::fewest_tokens(prompt),
                                  .depth = cell.axes.depth,
-                                 .max_tokens = spec_.max_tokens,
+                                 .max_tokens = max_tokens_,
                                  .ctx = facts_.ctx.value_or(spec_.ctx),
                                  .fixed_length = spec_.fixed_length,
                                  .cold_load_s = load_.load_s});

@@ -10,33 +10,21 @@
 #include "launch/server.h"
 #include "measure/conditions.h"
 #include "measure/placement.h"
+#include "measure/sampler.h"
 #include "measure/workshop.h"
 
 namespace rigbench::measure {
 
 // One model loaded once into one engine.
-class Session {
+class Session : public Sampler {
  public:
-  struct Taken {
-    store::Sample sample;
-    std::vector<store::Reading> readings;
-    std::string reply;
-    bool engine_lost = false;  // It died or hangs, and this session can give no more.
-  };
-
-  Session(Workshop& workshop, const study::Group& group);
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  ~Session();
+  Session(Workshop& workshop, const study::Group& group, study::ModelSource model, int max_tokens);
+  ~Session() override;
 
   // Starts or attaches, times the cold load, warms up and checks where the model went.
-  // Throws a std::runtime_error whose message is fit to be the samples' reason.
-  store::Load open();
-
-  // Fills in what the load showed: basis, quant, rig and GPU count.
-  void describe(store::Cell& cell) const;
-
-  Taken take(const study::PlannedCell& cell, int repeat);
+  store::Load open() override;
+  void describe(store::Cell& cell) const override;
+  Taken take(const study::PlannedCell& cell, int repeat) override;
 
  private:
   void start_engine();
@@ -52,7 +40,8 @@ class Session {
   const study::Spec& spec_;
   const study::Group& group_;
   const study::Variant& variant_;
-  const study::ModelSource& model_;
+  study::ModelSource model_;
+  int max_tokens_;
   std::optional<launch::Devices> devices_;  // Empty for a server that chooses for itself.
   engine::Setup setup_;
   std::unique_ptr<launch::Server> server_;

@@ -10,6 +10,8 @@ namespace {
 constexpr int kFewestForBudget = 3;             // A median of fewer cannot set a stall aside.
 constexpr std::size_t kFewestForPrecision = 6;  // The fewest for an interval that assumes no distribution.
 constexpr int kMostUnranked = 3;
+// Setting up and storing a sample takes time too, or very quick replies would run far past the budget.
+constexpr double kLeastSampleSeconds = 0.05;
 
 }  // namespace
 
@@ -18,7 +20,7 @@ StoppingRule::StoppingRule(const study::Spec& spec)
 
 void StoppingRule::add(const store::Sample& sample) {
   ++samples_;
-  seconds_ += sample.metrics[store::Metric::total_s].value_or(0);
+  seconds_ += std::max(sample.metrics[store::Metric::total_s].value_or(0), kLeastSampleSeconds);
   const auto speed = sample.metrics[store::Metric::decode_tps];
   const bool counts = store::is_ranked(sample.status) && speed;
   unranked_in_a_row_ = counts ? 0 : unranked_in_a_row_ + 1;

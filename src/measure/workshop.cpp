@@ -18,14 +18,15 @@ const fs::path& Workshop::scratch() {
 }
 
 fs::path Workshop::twin_file(const model::Twin& twin) {
-  fs::path path = scratch() / fmt::format("{}-{}.gguf", twin.name, twin.quant);
-  if (path == twin_) return path;
-  if (!twin_.empty()) fs::remove(std::exchange(twin_, {}));
-  progress.step(fmt::format("writing a twin of {}", twin.name));
+  const std::string depth = twin.layers ? fmt::format("-{}-layers", *twin.layers) : "";
+  fs::path path = scratch() / fmt::format("{}-{}{}.gguf", twin.name, twin.quant, depth);
+  if (std::erase(twins_, path) > 0) return twins_.emplace_back(path);
+  for (; twins_.size() >= (twin.layers ? 2U : 1U); twins_.pop_front()) fs::remove(twins_.front());
+  progress.step("writing the twin " + path.stem().string());
   model::write_twin(twin, path, [&](std::uint64_t done, std::uint64_t total) {
     progress.bytes(static_cast<double>(done), static_cast<double>(total));
   });
-  return twin_ = path;
+  return twins_.emplace_back(path);
 }
 
 std::vector<engine::ModelFile> Workshop::files_for(const study::ModelSource& model, engine::Kind kind) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -20,7 +21,7 @@ class Workshop {
   Workshop(const study::Plan& study_plan, const Site& study_site, Progress& study_progress);
 
   // The GGUF files that an engine needs for a model; none for a name that it knows. Writes a twin, and keeps only
-  // the latest. Throws InputError or EngineError.
+  // the latest, or the latest pair of slices. Throws InputError or EngineError.
   std::vector<engine::ModelFile> files_for(const study::ModelSource& model, engine::Kind kind);
 
   std::unique_ptr<launch::Server> start(const launch::Job& job);
@@ -36,7 +37,7 @@ class Workshop {
   std::filesystem::path twin_file(const model::Twin& twin);
 
   std::optional<launch::Scratch> scratch_;
-  std::filesystem::path twin_;
+  std::deque<std::filesystem::path> twins_;
   std::map<std::filesystem::path, std::string> digests_;
   std::map<study::Launcher, launch::ContainerRuntime> runtimes_;
 };

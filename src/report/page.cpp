@@ -150,6 +150,9 @@ class PageData {
     cells_.text("settings", name(axes.settings)).text("basis", std::string(name_of(cell.basis)));
     cells_.text("status", std::string(name_of(summary.status))).number("samples", summary.samples);
     cells_.number("spill", summary.spilled() ? summary.load->ram_share : std::nullopt);
+    const bool unfit = cell.basis == store::Basis::extrapolated && summary.load &&
+                       json_at(parse_json(summary.load->effective), "/slices/whole_fits") == false;
+    cells_.number("unfit", unfit ? std::optional(1.0) : std::nullopt);
     for (std::size_t i = 0; i < analysis::kMeasureNames.size(); ++i) {
       cells_.figure(analysis::kMeasureNames[i], figure_of(summary, static_cast<analysis::Measure>(i)));
     }

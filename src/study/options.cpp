@@ -30,6 +30,7 @@ std::span<const Option> all_options() {
       {"batch", "batch", false, "N", "Prompt tokens read at a time (512)"},
       {"depth", "depths", true, "N", "Tokens in the context ahead of the prompt (0)"},
       {"concurrency", "concurrency", true, "N", "Streams at once (1)"},
+      {"slices", "slices", false, "", "Measure two shallow copies of a twin, and extend them to its full depth"},
       {"threads", "threads", true, "N", "CPU threads (the cores that we may use)"},
       {"gpu-layers", "gpu_layers", true, "N", "Layers on the GPUs (as many as fit)"},
       {"flash-attention", "flash_attention", true, "on|off", "Flash attention (the engine's choice)"},

@@ -15,7 +15,7 @@ struct Option {
   std::string_view flag;  // Without its dashes.
   std::string_view key;
   bool is_list;
-  std::string_view value;  // What help calls its value.
+  std::string_view value;  // What help calls its value. Empty for a switch.
   std::string_view help;
 };
 

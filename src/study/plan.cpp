@@ -85,6 +85,9 @@ std::vector<ModelSource> models_of(const Spec& spec) {
   for (const auto& typed : spec.models) {
     const bool names_only = spec.url && spec.engines[0] != Kind::ollama;
     auto model = in_context(typed.where, [&] { return find_model(typed.text, names_only); });
+    if (spec.slices && !model.twin) {
+      throw InputError(fmt::format("{}: --slices needs a twin, such as twin:llama-3.1-70b:q4_K_M", typed.where));
+    }
     if (!seen.insert(model.file ? typed.text : model.name).second) continue;
     ++uses[model.name];
     models.push_back(std::move(model));

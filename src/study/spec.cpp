@@ -24,11 +24,7 @@ constexpr int kNaturalMaxTokens = 2048;
 const std::vector<std::string> kLauncherNames{"process", "docker", "podman", "auto"};
 
 std::string on_or_off(const Typed& value) {
-  const std::string text = lower(value.text);
-  if (text == "true" || text == "yes" || text == "1") return "on";
-  if (text == "false" || text == "no" || text == "0") return "off";
-  const std::vector<std::string> names{"on", "off", "auto"};
-  return names[choice_index(value, names)];
+  return lower(value.text) == "auto" ? "auto" : truth_of(value) ? "on" : "off";
 }
 
 // "ENGINE=NAME" says which engine it is; else the study's only engine does, or else the name itself.
@@ -141,6 +137,7 @@ void read_sampling(const Values& values, Spec& spec) {
   spec.fixed_length = values.choices("length", {"fixed", "natural"}) != std::vector<std::string>{"natural"};
   spec.max_tokens = values.integer("max_tokens", 1, kMostTokens / 4)
                         .value_or(spec.fixed_length ? spec.max_tokens : kNaturalMaxTokens);
+  spec.slices = values.one("slices", truth_of).value_or(false);
   spec.batch = values.integer("batch", 1, 65536).value_or(spec.batch);
   spec.seed = values.integer("seed", 0, 1000000000).value_or(spec.seed);
   spec.skip_below_tps = values.number("skip_below", 0, 1e9);
@@ -158,6 +155,10 @@ void refuse_settings_without_effect(const Values& values, const Spec& spec) {
       if (!values.all(key).empty()) refuse(values.all(key).front(), cause);
     }
   };
+  if (spec.slices) {
+    forbid({"gpu_layers"}, "slices stand for a model that is wholly on the set, so this cannot go with them");
+    if (!spec.fixed_length) forbid({"length"}, "slices need replies of a fixed length");
+  }
   if (spec.url) {
     forbid({"engine_paths", "launch", "images", "flash_attention", "kv_types", "split_modes", "env"},
            "this is for an engine that rigbench starts, so it cannot go with a URL");

@@ -50,6 +50,7 @@ struct Spec {
   double precision = 0.02;
   double time_budget_s = 60;
   bool fixed_length = true;
+  bool slices = false;
   int max_tokens = 128;
   int ctx = 4096;
   int batch = 512;

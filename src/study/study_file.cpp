@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "study/values.h"
 
 namespace rigbench::study {
 namespace {
@@ -81,13 +82,6 @@ class Reader {
     return std::string(trim(node.text));
   }
 
-  bool truth_of(const Node& node) const {
-    const std::string text = lower(text_of(node));
-    if (text == "true" || text == "yes" || text == "on" || text == "1") return true;
-    if (text == "false" || text == "no" || text == "off" || text == "0") return false;
-    refuse(node, fmt::format("expected true or false, not '{}'", shorten(text, 60)));
-  }
-
   static std::span<const Node> one_or_many(const Node& node) {
     return node.type == Node::Type::list ? std::span(node.items) : std::span(&node, 1);
   }
@@ -101,7 +95,7 @@ class Reader {
   void read_entry(const Node& entry) {
     const std::string key = key_for(entry);
     if (key == "use_volume" || key == "remove_volume") {
-      (key == "use_volume" ? use_volume_ : remove_volume_) = truth_of(entry);
+      (key == "use_volume" ? use_volume_ : remove_volume_) = truth_of({text_of(entry), where(entry)});
     } else if (key == "prompts" && entry.type == Node::Type::list) {
       wishes_.prompts = prompts_in_list(entry, path_);
     } else {

@@ -24,6 +24,13 @@ void refuse(const Typed& value, const std::string& cause) {
   throw InputError(fmt::format("{}: {}", value.where, cause));
 }
 
+bool truth_of(const Typed& value) {
+  const std::string text = lower(value.text);
+  if (text == "true" || text == "yes" || text == "on" || text == "1") return true;
+  if (text == "false" || text == "no" || text == "off" || text == "0") return false;
+  refuse(value, fmt::format("expected on or off (or true or false), not '{}'", shorten(text, 60)));
+}
+
 std::size_t choice_index(const Typed& value, const std::vector<std::string>& choices) {
   const auto found = std::ranges::find(choices, lower(value.text));
   if (found == choices.end()) {

@@ -14,6 +14,7 @@ namespace rigbench::study {
 // Throws InputError that says where the value was typed.
 [[noreturn]] void refuse(const Typed& value, const std::string& cause);
 
+bool truth_of(const Typed& value);
 std::size_t choice_index(const Typed& value, const std::vector<std::string>& choices);
 
 // Reads typed values by key. Lists lose their repeats, which would be two cells for one point.

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "measure/conditions.h"
+#include "measure/extrapolation.h"
 #include "measure/stopping.h"
 
 namespace rigbench::measure {
@@ -103,6 +104,36 @@ TEST(Stopping, EndsOnPrecisionTimeOrFailures) {
   EXPECT_EQ(stop_after({100, 130}, 5), Outcome(12, "time_budget"));
   EXPECT_EQ(stop_after({100}, 500), Outcome(3, "time_budget"));
   EXPECT_EQ(stop_after({0}, 0), Outcome(3, "failures"));
+}
+
+// 50 ms for the output layer and 4 ms for each other, so 32 layers take 178 ms a token.
+TEST(Slices, ExtendTimeAndNotSpeed) {
+  const auto slice = [](int layers) {
+    store::PerMetric<double> metrics;
+    metrics[Metric::decode_tps] = 1 / (0.050 + 0.004 * layers);
+    metrics[Metric::prefill_s] = 0.1 * layers;
+    metrics[Metric::prefill_tps] = 64 / (0.1 * layers);
+    metrics[Metric::ttft_s] = 0.1 * layers + (layers == 1 ? 0.3 : 0.2);
+    metrics[Metric::energy_j] = 5;
+    return metrics;
+  };
+  const auto whole = extrapolate(slice(1), slice(7), {31 / 6.0, 31 / 6.0}, 101);
+  EXPECT_NEAR(whole[Metric::decode_tps].value(), 1 / 0.178, 1e-9);
+  EXPECT_NEAR(whole[Metric::prefill_tps].value(), 20, 1e-9);
+  EXPECT_NEAR(whole[Metric::total_s].value(), 3.2 + 0.2 + 17.8, 1e-9);
+  EXPECT_EQ(whole[Metric::energy_j], std::nullopt);
+  EXPECT_EQ(extrapolate(slice(7), slice(1), {5, 5}, 101)[Metric::decode_tps], std::nullopt);
+}
+
+TEST(Slices, StayAFewGigabytesAndReachEveryGpu) {
+  const TokenBytes large{.layers = 80, .in_layers = 41e9, .outside = 0.86e9};
+  EXPECT_EQ(choose_depths(large, 1).shallow, 1);
+  EXPECT_EQ(choose_depths(large, 1).deep, 6);
+  EXPECT_EQ(choose_depths(large, 3).shallow, 6);
+  EXPECT_EQ(choose_depths(large, 3).deep, 12);
+  const SliceDepths tiny = choose_depths({.layers = 16, .in_layers = 1e7, .outside = 1e7}, 8);
+  EXPECT_LT(tiny.shallow, tiny.deep);
+  EXPECT_LE(tiny.deep, 16);
 }
 
 TEST(Energy, IsUnknownUnlessEveryWorkerWasSensed) {

@@ -116,6 +116,18 @@ TEST_F(RealEngine, ATrainedModelIsMeasuredFromTheUsersStoreWhichStaysAsItWas) {
   EXPECT_EQ(listing(), before);
 }
 
+TEST_F(RealEngine, SlicesGiveAnExtrapolatedFigureWithAnInterval) {
+  const Json cell = sandbox_.json(
+      arguments(ollama_path(), "--model twin:smollm2-135m:Q4_K_M --slices --runs 5 --max-tokens 64"))["cells"][0];
+  EXPECT_EQ(cell["basis"], "extrapolated");
+  EXPECT_EQ(cell["samples"], 5);
+  EXPECT_EQ(cell["effective"]["slices"], (Json{{"layers", {6, 12}}, {"whole_fits", true}}));
+  EXPECT_LT(cell["decode_tps"].at("low"), 0.931 * value_of(cell["decode_tps"]));
+  EXPECT_TRUE(cell["load_s"].is_null());
+  EXPECT_HAS(cell["remarks"].dump(), "processor's cache");
+  EXPECT_TRUE(processes_of(sandbox_).empty());
+}
+
 TEST_F(RealEngine, OllamasRunnerOutlivesNeitherUsNorItsServer) {
   for (const bool kill_server_too : {false, true}) {
     Process run(sandbox_.command(arguments(ollama_path(), "--model tiny.gguf --runs 100000 --max-tokens 64")));

@@ -152,6 +152,17 @@ TEST_F(Rig, SkipBelowSkipsLargerModelsOnThatSetAndRecordsIt) {
   EXPECT_EQ(engine_->starts().size(), 2U);
 }
 
+TEST_F(Rig, SlicesSaySoWhenTheWholeModelWouldNotFit) {
+  machine_.add_nvidia_card({.name = "Small card",
+                            .memory_bytes = kGibibyte / 4,
+                            .watts = std::nullopt,
+                            .energy_counter = false,
+                            .base_memory_bytes = 0});
+  const Json cell = run({{"gpu_bytes", 5e7}}, "--model twin:smollm2-135m:q4_0 --slices --ctx 8192")[0];
+  EXPECT_EQ(cell["effective"]["slices"]["whole_fits"], false);
+  EXPECT_HAS(reason(cell), "would not fit this set");
+}
+
 TEST_F(Rig, EnergyComesFromTheSetsCardsAndHeatOrOtherWorkIsACaveat) {
   machine_.add_nvidia_card({.name = "Tesla P40", .watts = 150, .energy_counter = false, .throttle_reasons = 0x4});
   machine_.add_nvidia_card({.watts = 300, .throttle_reasons = 0x20, .other_percent = 60});

@@ -80,6 +80,7 @@ TEST(BadInput, FlagsAreCheckedBeforeAnythingIsStored) {
            {"run --model m --engine ollama --engine-path gone/ollama", "no such program"},
            {"run --resume", "no such database"},
            {started + " --devices 3", "this machine has no GPU 3"},
+           {started + " --slices", "--slices needs a twin"},
            {started + " --split-mode row", "only llama-server"},
            {started + " --kv-type q4_0 --flash-attention off", "needs flash attention"},
            {started + " --env CUDA_VISIBLE_DEVICES=0", "use --devices"},

@@ -1,3 +1,5 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { csvParse } from "d3-dsv";
 import { barsOf, choose, downloadedCsv, figure, test } from "./fixtures";
@@ -185,4 +187,16 @@ test("fits a phone, in either theme, and works by keyboard", async ({ page, resu
   for (const key of ["Enter", "Tab", "Tab", "Space", "Escape"]) await page.keyboard.press(key);
   expect(page.url()).toContain("#host=desk");
   await expect(hosts).toBeFocused();
+});
+
+test("slices of a model that would not fit do not make it usable", async ({ page, results }) => {
+  const stored = results.invent("single").run("export");
+  for (const row of [...stored.cells, ...stored.samples]) row.basis = "extrapolated";
+  for (const load of stored.loads) load.effective = { slices: { whole_fits: false } };
+  writeFileSync(join(results.folder, "slices.json"), JSON.stringify(stored));
+  rmSync(join(results.folder, "results.db"));
+  results.run("import", "slices.json");
+  await results.open("usable=1");
+  await expect(page.locator(".answer")).toContainText("Would not fit");
+  await expect(page.locator("#models")).toContainText("Nothing here both fits and reaches");
 });

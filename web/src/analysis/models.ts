@@ -18,7 +18,8 @@ export interface ModelResults {
   outcomes: Outcome[];
 }
 
-export const isUsable = (outcome: Outcome, line: number) => (outcome.figure?.value ?? 0) >= line;
+export const isUsable = ({ figure, cells }: Outcome, line: number) =>
+  (figure?.value ?? 0) >= line && !cells.some((cell) => cell.unfit);
 
 /** How many of the models a device set runs at a usable speed. */
 export const usableModels = (models: ModelResults[], set: DeviceSet, line: number) =>

@@ -79,6 +79,8 @@ export interface Cell extends Record<Measure, Figure | null> {
   samples: number;
   /** The share of the model that spilled to system RAM. */
   spill: number | null;
+  /** Set if this was extended from slices, and the whole model would not fit the device set. */
+  unfit: number | null;
   prompt_tokens: number | null;
   output_tokens: number | null;
   load_s: number | null;

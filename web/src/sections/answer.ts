@@ -116,6 +116,7 @@ function onTrouble({ cells, remarks }: View): Child {
     ["Invalid", pairings(byStatus.get("invalid") ?? [])],
     ["Skipped", pairings(byStatus.get("skipped") ?? [])],
     ["Spilled to RAM", pairings(cells.filter((cell) => cell.spill))],
+    ["Would not fit", pairings(cells.filter((cell) => cell.unfit))],
   ] as const;
   const sentences = lists.flatMap(([title, names]) =>
     names.length > 0 ? [h("p", {}, strong(`${title}: `), `${some(names, 1)}.`)] : [],

@@ -43,7 +43,7 @@ function lineControl(): Part {
 function verdict({ models, sets, usable }: View): Child {
   const tallies = sets.map((set) => usableModels(models, set, usable));
   const top = most(tallies);
-  if (top <= 0) return `Nothing here reaches ${usable} tokens a second.`;
+  if (top <= 0) return `Nothing here both fits and reaches ${usable} tokens a second.`;
   const leaders = sets.filter((_, i) => tallies[i] === top).map((set) => set.name);
   const what =
     models.length === 1
@@ -64,6 +64,7 @@ function barOf(outcome: Outcome, usable: number): Bar {
     label: set.name,
     detail: [
       spill > 0 && `${percent(spill)} in RAM`,
+      cells.some((cell) => cell.unfit) && "would not fit",
       figure && !comparable && "other work",
       ...loads,
       ...originsOf(cells),

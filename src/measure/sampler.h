@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/records.h"
+#include "study/plan.h"
+
+namespace rigbench::measure {
+
+// Gives the samples of one group of cells.
+class Sampler {
+ public:
+  struct Taken {
+    store::Sample sample;
+    std::vector<store::Reading> readings;
+    std::string reply;
+    bool engine_lost = false;  // It died or hangs, and this sampler can give no more.
+  };
+
+  Sampler() = default;
+  Sampler(const Sampler&) = delete;
+  Sampler& operator=(const Sampler&) = delete;
+  virtual ~Sampler() = default;
+
+  // Gets the model ready. Throws a std::runtime_error whose message is fit to be the samples' reason.
+  virtual store::Load open() = 0;
+
+  // Fills in what is known by now: basis, quant, rig and GPU count.
+  virtual void describe(store::Cell& cell) const = 0;
+
+  virtual Taken take(const study::PlannedCell& cell, int repeat) = 0;
+};
+
+}  // namespace rigbench::measure

@@ -1,0 +1,157 @@
+#include "measure/slices.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "catalog/host.h"
+#include "estimate/placement.h"
+#include "measure/extrapolation.h"
+#include "measure/session.h"
+#include "model/resolve.h"
+#include "study/device_set.h"
+
+namespace rigbench::measure {
+namespace {
+
+using store::Metric;
+using store::Status;
+
+// A token's time hardly depends on its place in a reply, and the output layer is paid for in both slices.
+int slice_tokens(int max_tokens) {
+  return std::max(max_tokens / 2, std::min(max_tokens, 16));
+}
+
+class Slices : public Sampler {
+ public:
+  Slices(Workshop& workshop, const study::Group& group)
+      : workshop_(workshop),
+        group_(group),
+        source_(workshop.plan.models[group.model]),
+        whole_(model::resolve_model(source_.name)) {
+    if (group.devices != study::kServerDevices) devices_ = launch::find_devices(group.devices, workshop.site.inventory);
+    const auto reads = model::twin_reads(source_.twin.value());
+    const bool alternates =
+        contains(source_.quant, "_k") ||
+        std::ranges::any_of(whole_.layers, [](const model::Layer& layer) { return layer.window.has_value(); });
+    const TokenBytes bytes{static_cast<int>(whole_.layers.size()), static_cast<double>(reads.in_layers),
+                           static_cast<double>(reads.outside_layers), alternates ? 2 : 1};
+    depths_ = choose_depths(bytes, devices_ ? static_cast<int>(devices_->ids.size()) : 1);
+
+    const double shallow = add_slice(shallow_, depths_.shallow);
+    const double deep = add_slice(deep_, depths_.deep);
+    reach_ = {.decode = (bytes.in_layers - shallow) / (deep - shallow),
+              .prefill = static_cast<double>(bytes.layers - depths_.shallow) / (depths_.deep - depths_.shallow)};
+    if (shallow + bytes.outside < kBeyondCacheBytes) {
+      verdict_.add(Status::suspect, "slices this small may run from the processor's cache; measure the whole twin");
+    }
+  }
+
+  // Both stay loaded, so that each pair of readings is taken under the same conditions.
+  store::Load open() override {
+    const store::Load shallow = shallow_->open();
+    const store::Load deep = deep_->open();
+    const auto spills = [](const store::Load& load) { return load.ram_share > 0.0 && load.ram_share < 1.0; };
+    if (spills(shallow) || spills(deep)) verdict_.add(Status::invalid, "even the slices do not fit the set's GPUs");
+    const std::string fit = check_fit(deep.ram_share == 1.0);
+
+    Json requested = parse_json(deep.requested);
+    requested["max_tokens"] = workshop_.plan.spec.max_tokens;
+    Json effective = parse_json(deep.effective);
+    effective["energy_scope"] = nullptr;
+    effective["slices"] = {{"layers", {depths_.shallow, depths_.deep}}, {"whole_fits", or_null(fits_)}};
+    effective["notes"].push_back(fmt::format("extended from slices of {} and {} layers to all {}; {}", depths_.shallow,
+                                             depths_.deep, whole_.layers.size(), fit));
+    return {.engine_version = deep.engine_version,
+            .model_bytes = static_cast<double>(whole_.file_bytes),
+            .ram_share = deep.ram_share,
+            .requested = dump_json(requested),
+            .effective = dump_json(effective)};
+  }
+
+  void describe(store::Cell& cell) const override {
+    deep_->describe(cell);
+    cell.basis = store::Basis::extrapolated;
+  }
+
+  Taken take(const study::PlannedCell& cell, int repeat) override {
+    Taken shallow = shallow_->take(cell, repeat);
+    if (shallow.sample.status == Status::failed) return shallow;
+    Taken deep = deep_->take(cell, repeat);
+    if (deep.sample.status == Status::failed) return deep;
+
+    store::Sample& sample = deep.sample;
+    Verdict verdict = verdict_;
+    verdict.add(sample.status, sample.reason);
+    if (shallow.sample.reason != sample.reason) verdict.add(shallow.sample.status, shallow.sample.reason);
+    sample.metrics = extrapolate(shallow.sample.metrics, sample.metrics, reach_, workshop_.plan.spec.max_tokens);
+    if (!sample.metrics[Metric::decode_tps])
+      verdict.add(Status::suspect, "noise hid the difference between the slices");
+    sample.status = verdict.status;
+    sample.reason = verdict.reason;
+    deep.readings.clear();
+    return deep;
+  }
+
+ private:
+  // Gives the bytes that a token reads in its layers.
+  double add_slice(std::optional<Session>& session, int layers) {
+    study::ModelSource slice = source_;
+    slice.twin->layers = layers;
+    session.emplace(workshop_, group_, slice, slice_tokens(workshop_.plan.spec.max_tokens));
+    return static_cast<double>(model::twin_reads(*slice.twin).in_layers);
+  }
+
+  std::string check_fit(bool on_cpu) {
+    const study::Spec& spec = workshop_.plan.spec;
+    const study::Variant& variant = workshop_.plan.variants[group_.variant];
+    const estimate::Load load{.context = static_cast<std::uint32_t>(spec.ctx),
+                              .slots = static_cast<std::uint32_t>(group_.slots),
+                              .batch = static_cast<std::uint32_t>(spec.batch),
+                              .flash_attention = variant.flash_attention != "off",
+                              .cache = estimate::find_cache_type(variant.kv_type.value_or("f16"))};
+    const auto gpus = devices_ ? devices_->gpus : std::vector<hardware::Gpu>();
+    std::optional<double> needed;
+    try {
+      if (!spec.rig && (!workshop_.site.is_local || (gpus.empty() && !on_cpu))) return kAssumed;
+      const auto rig = spec.rig ? catalog::parse_rig(*spec.rig) : catalog::rig_of(workshop_.site.inventory, gpus);
+      const auto placement = estimate::place(whole_, estimate::capacity_of(rig), load);
+      fits_ = placement.fits;
+      needed = static_cast<double>(placement.total().total());
+    } catch (const InputError&) {
+      // A rig that the catalog does not know leaves the question open.
+    }
+    if (!fits_) return kAssumed;
+    if (*fits_) return "the whole model would fit";
+    verdict_.add(Status::suspect, fmt::format("the whole model needs {} and would not fit this set; the figure is for "
+                                              "such hardware with enough memory",
+                                              format_bytes(needed)));
+    return "the whole model would not fit";
+  }
+
+  static constexpr const char* kAssumed = "this assumes that the whole model would fit";
+
+  Workshop& workshop_;
+  const study::Group& group_;
+  const study::ModelSource& source_;
+  model::Model whole_;
+  std::optional<launch::Devices> devices_;
+  SliceDepths depths_;
+  Reach reach_;
+  Verdict verdict_;
+  std::optional<bool> fits_;
+  std::optional<Session> shallow_;
+  std::optional<Session> deep_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sampler> make_slices(Workshop& workshop, const study::Group& group) {
+  return std::make_unique<Slices>(workshop, group);
+}
+
+}  // namespace rigbench::measure

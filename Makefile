@@ -19,7 +19,7 @@ run:
 	@scripts/need.sh @build @run
 	@$(MAKE) --no-print-directory all
 	@ollama=$$(scripts/engine.sh ollama) && \
-	  build/rigbench run --engine ollama --engine-path "$$ollama" --model twin:llama-3.2-1b:q4_0 --max-tokens 32 --runs 3
+	  build/rigbench run --engine ollama --engine-path "$$ollama" --model twin:llama-3.2-1b:q4_0 --max-tokens 16 --runs 3
 	@printf '\nOpen the report in a browser:\n  ' && build/rigbench report --study last -o build/report.html
 	@printf '\nTo measure your own model, give its Ollama tag or GGUF file:\n  build/rigbench run --model llama3.1:8b\n'
 

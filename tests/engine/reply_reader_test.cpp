@@ -131,7 +131,9 @@ TEST(ReplyReader, RefusesDeepNestingAndEndlessReplies) {
 }
 
 TEST(Answers, AreJsonOfBoundedDepthOrNothing) {
-  const auto nested = [](std::size_t depth) { return parse_json(std::string(depth, '[') + "1" + std::string(depth, ']')); };
+  const auto nested = [](std::size_t depth) {
+    return parse_json(std::string(depth, '[') + "1" + std::string(depth, ']'));
+  };
   EXPECT_TRUE(nested(64).is_array());
   EXPECT_TRUE(nested(100).is_null());
   EXPECT_TRUE(parse_json("<html>").is_null());

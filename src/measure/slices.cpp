@@ -47,7 +47,7 @@ class Slices : public Sampler {
     reach_ = {.decode = (bytes.in_layers - shallow) / (deep - shallow),
               .prefill = static_cast<double>(bytes.layers - depths_.shallow) / (depths_.deep - depths_.shallow)};
     if (shallow + bytes.outside < kBeyondCacheBytes) {
-      verdict_.add(Status::suspect, "slices this small may run from the processor's cache; measure the whole twin");
+      verdict_.add(Status::suspect, "slices this small may run from the processor's cache, so measure the whole twin");
     }
   }
 
@@ -127,9 +127,10 @@ class Slices : public Sampler {
     }
     if (!fits_) return kAssumed;
     if (*fits_) return "the whole model would fit";
-    verdict_.add(Status::suspect, fmt::format("the whole model needs {} and would not fit this set; the figure is for "
-                                              "such hardware with enough memory",
-                                              format_bytes(needed)));
+    verdict_.add(Status::suspect,
+                 fmt::format("the whole model needs {} and would not fit this set, so the figure is for "
+                             "such hardware with enough memory",
+                             format_bytes(needed)));
     return "the whole model would not fit";
   }
 

@@ -158,7 +158,7 @@ TEST_F(Rig, SlicesSaySoWhenTheWholeModelWouldNotFit) {
                             .watts = std::nullopt,
                             .energy_counter = false,
                             .base_memory_bytes = 0});
-  const Json cell = run({{"gpu_bytes", 5e7}}, "--model twin:smollm2-135m:q4_0 --slices --ctx 8192")[0];
+  const Json cell = run({{"gpu_bytes", 5e7}, {"size", 5e7}}, "--model twin:smollm2-135m:q4_0 --slices --ctx 8192")[0];
   EXPECT_EQ(cell["effective"]["slices"]["whole_fits"], false);
   EXPECT_HAS(reason(cell), "would not fit this set");
 }

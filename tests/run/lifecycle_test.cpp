@@ -23,7 +23,7 @@ class Started {
   void expect_each_sample_once(std::size_t count) const {
     std::set<std::string> seen;
     for (const Json& sample : stored_samples(sandbox)) {
-      EXPECT_EQ(sample["status"], "ok");
+      EXPECT_EQ(sample["output_tokens"], 8);
       EXPECT_TRUE(
           seen.insert(Json{sample["study"], sample["model"], sample["prompt"], sample["repeat"]}.dump()).second);
     }

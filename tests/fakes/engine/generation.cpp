@@ -108,7 +108,6 @@ bool break_down(const std::string& protocol, const std::string& fault,
 
 void generate(const std::string& protocol, const Json& behaviour, const std::string& prompt, int max_tokens,
               const std::function<bool(const std::string&)>& send) {
-  const double start = now_s();
   const std::string fault = behaviour.value("fault", "");
   const auto words = split(replace_all(prompt, "\n\n", " "), ' ');
   Counts counts{.prompt = behaviour.value("prompt_tokens", static_cast<int>(words.size())),
@@ -118,12 +117,13 @@ void generate(const std::string& protocol, const Json& behaviour, const std::str
   if (protocol == "openai") send(frame(protocol, delta({{"role", "assistant"}, {"content", ""}})));
 
   const int per_chunk = behaviour.value("tokens_per_chunk", 1);
-  const double gap_s = behaviour.value("gap_ms", 2.0) / 1000;
+  const double gap_s = behaviour.value("gap_ms", 8.0) / 1000;
   std::string held_back;
   double first_at = 0;
   for (int i = 0; i * per_chunk < counts.output; ++i) {
     const double due_s = behaviour.value("ttft_ms", 2.0) / 1000 + i * gap_s;
-    pause_for(start + due_s - now_s());
+    // Catching up after a late wake would look like a buffering proxy.
+    pause_for(i == 0 ? due_s : gap_s);
     if (i == 0) first_at = now_s();
     counts.decode_s = now_s() - first_at;
     if (i == 2 && break_down(protocol, fault, send)) return;

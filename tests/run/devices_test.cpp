@@ -153,12 +153,8 @@ TEST_F(Rig, SkipBelowSkipsLargerModelsOnThatSetAndRecordsIt) {
 }
 
 TEST_F(Rig, SlicesSaySoWhenTheWholeModelWouldNotFit) {
-  machine_.add_nvidia_card({.name = "Small card",
-                            .memory_bytes = kGibibyte / 4,
-                            .watts = std::nullopt,
-                            .energy_counter = false,
-                            .base_memory_bytes = 0});
-  const Json cell = run({{"gpu_bytes", 5e7}, {"size", 5e7}}, "--model twin:smollm2-135m:q4_0 --slices --ctx 8192")[0];
+  machine_.write("/proc/meminfo", "MemTotal: 262144 kB\nMemAvailable: 262144 kB\n");
+  const Json cell = run(Json::object(), "--model twin:smollm2-135m:q4_0 --slices --ctx 8192")[0];
   EXPECT_EQ(cell["effective"]["slices"]["whole_fits"], false);
   EXPECT_HAS(reason(cell), "would not fit this set");
 }

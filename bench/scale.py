@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 BUILD = Path(os.environ.get("RIGBENCH_BUILD", "build"))
-HELPER = str(BUILD / "bench" / "scale")
+PROGRAM = str(BUILD / "bench" / "scale")
 SAMPLES = 1_000_000
 ROUNDS = 3
 MOST_SCANS = {"show": 3, "show --json": 3, "show --by devices": 3, "report": 10}
@@ -38,8 +38,8 @@ def measure(samples: int, per_cell: int) -> tuple[dict[str, Cost], int]:
     """The median time and highest memory of each command, taken in turn, and the page's bytes."""
     with tempfile.TemporaryDirectory() as folder:
         database, page = Path(folder, "results.db"), Path(folder, "report.html")
-        subprocess.run([HELPER, "fill", database, str(samples // per_cell), str(per_cell)], check=True)
-        commands = {"scan": [HELPER, "scan", str(database)]}
+        subprocess.run([PROGRAM, "fill", database, str(samples // per_cell), str(per_cell)], check=True)
+        commands = {"scan": [PROGRAM, "scan", str(database)]}
         for name in MOST_SCANS:
             commands[name] = [str(BUILD / "rigbench"), *name.split(), "--db", str(database)]
         commands["report"] += ["-o", str(page)]

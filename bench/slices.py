@@ -8,6 +8,7 @@ from pathlib import Path
 
 from _rigbench import last_samples, output, run_command, verdict
 
+MODEL = "twin:llama-3.1-8b:q4_0"
 PROMPT = "Explain step by step how rain that falls on a hillside becomes drinking water in a city."
 # In this order, a steady drift reaches both alike.
 ORDER = ["slices", "whole", "whole", "slices"]
@@ -19,7 +20,7 @@ def main() -> None:
     samples: dict[str, list[dict[str, str]]] = {kind: [] for kind in ORDER}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        command = run_command(folder, PROMPT, engine_path=ollama, model="twin:llama-3.1-8b:q4_0", devices="cpu", runs=4)
+        command = run_command(folder, PROMPT, engine_path=ollama, model=MODEL, devices="cpu", runs=3, max_tokens=64)
         for kind in ORDER:
             start = time.monotonic()
             output([*command, "--slices"] if kind == "slices" else command)

@@ -16,7 +16,7 @@ namespace {
 
 // After a fork in a program with threads, only system calls are safe.
 [[noreturn]] void keep(int lifeline, std::optional<pid_t> group, char* const* command) {
-  // Its own session and name spare it from signals meant for us, by terminal, group or `pkill rigbench`.
+  // Leaving our terminal and taking another name spare it from signals meant for us, `pkill rigbench` included.
   setsid();
   prctl(PR_SET_NAME, "engine-keeper");
   const int nothing = open("/dev/null", O_WRONLY);

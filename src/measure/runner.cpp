@@ -8,7 +8,7 @@
 #include "base/interrupt.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "measure/session.h"
+#include "measure/loaded_model.h"
 #include "measure/slices.h"
 #include "model/ollama_store.h"
 
@@ -76,7 +76,7 @@ class Runner {
 
   std::unique_ptr<Sampler> sampler_for(const study::Group& group) {
     if (plan_.spec.slices) return make_slices(workshop_, group);
-    return std::make_unique<Session>(workshop_, group, plan_.models[group.model], plan_.spec.max_tokens);
+    return std::make_unique<LoadedModel>(workshop_, group, plan_.models[group.model], plan_.spec.max_tokens);
   }
 
   void close(std::vector<OpenCell>& cells, Status status, const std::string& reason) {

@@ -11,7 +11,7 @@
 #include "catalog/host.h"
 #include "estimate/placement.h"
 #include "measure/extrapolation.h"
-#include "measure/session.h"
+#include "measure/loaded_model.h"
 #include "model/resolve.h"
 #include "study/device_set.h"
 
@@ -99,10 +99,10 @@ class Slices : public Sampler {
 
  private:
   // Gives the bytes that a token reads in its layers.
-  double add_slice(std::optional<Session>& session, int layers) {
+  double add_slice(std::optional<LoadedModel>& loaded, int layers) {
     study::ModelSource slice = source_;
     slice.twin->layers = layers;
-    session.emplace(workshop_, group_, slice, slice_tokens(workshop_.plan.spec.max_tokens));
+    loaded.emplace(workshop_, group_, slice, slice_tokens(workshop_.plan.spec.max_tokens));
     return static_cast<double>(model::twin_reads(*slice.twin).in_layers);
   }
 
@@ -145,8 +145,8 @@ class Slices : public Sampler {
   Reach reach_;
   Verdict verdict_;
   std::optional<bool> fits_;
-  std::optional<Session> shallow_;
-  std::optional<Session> deep_;
+  std::optional<LoadedModel> shallow_;
+  std::optional<LoadedModel> deep_;
 };
 
 }  // namespace

@@ -16,10 +16,10 @@
 namespace rigbench::measure {
 
 // One model loaded once into one engine.
-class Session : public Sampler {
+class LoadedModel : public Sampler {
  public:
-  Session(Workshop& workshop, const study::Group& group, study::ModelSource model, int max_tokens);
-  ~Session() override;
+  LoadedModel(Workshop& workshop, const study::Group& group, study::ModelSource model, int max_tokens);
+  ~LoadedModel() override;
 
   // Starts or attaches, times the cold load, warms up and checks where the model went.
   store::Load open() override;

@@ -1,4 +1,4 @@
-#include "measure/session.h"
+#include "measure/loaded_model.h"
 
 #include <algorithm>
 #include <thread>
@@ -28,7 +28,7 @@ const std::string kWarmUpPrompt = "Describe the four seasons of the year, one af
 
 }  // namespace
 
-Session::Session(Workshop& workshop, const study::Group& group, study::ModelSource model, int max_tokens)
+LoadedModel::LoadedModel(Workshop& workshop, const study::Group& group, study::ModelSource model, int max_tokens)
     : workshop_(workshop),
       spec_(workshop.plan.spec),
       group_(group),
@@ -38,7 +38,7 @@ Session::Session(Workshop& workshop, const study::Group& group, study::ModelSour
   if (group.devices != study::kServerDevices) devices_ = launch::find_devices(group.devices, workshop.site.inventory);
 }
 
-Session::~Session() {
+LoadedModel::~LoadedModel() {
   if (engine_ && !server_) engine_->restore();
   server_.reset();
   // The next load's growth is measured from here, and a driver frees memory a little after its process has gone.
@@ -53,7 +53,7 @@ Session::~Session() {
   }
 }
 
-store::Load Session::open() {
+store::Load LoadedModel::open() {
   const bool cpu_only = devices_ && devices_->backend == launch::Backend::cpu;
   const Site& site = workshop_.site;
   setup_ = {.model = model_.name,
@@ -89,7 +89,7 @@ store::Load Session::open() {
   return load_;
 }
 
-void Session::start_engine() {
+void LoadedModel::start_engine() {
   if (workshop_.site.attached) {
     engine_pid_ = workshop_.site.server_pid;
   } else {
@@ -105,7 +105,7 @@ void Session::start_engine() {
   engine_ = makers.at(static_cast<std::size_t>(variant_.engine))({endpoint, spec_.timeout_s}, setup_);
 }
 
-void Session::load() {
+void LoadedModel::load() {
   bool prepared = false;
   try {
     engine_->prepare(workshop_.progress);
@@ -119,7 +119,7 @@ void Session::load() {
   }
 }
 
-void Session::time_cold_load() {
+void LoadedModel::time_cold_load() {
   if (server_) {
     server_->restore_files();
   } else {
@@ -131,7 +131,7 @@ void Session::time_cold_load() {
 
 // The first request pays for paging in weights and building kernels. Its failure is left for the samples to repeat
 // and record, unless it killed the engine.
-void Session::warm_up() {
+void LoadedModel::warm_up() {
   workshop_.progress.step("warming up");
   const auto replies =
       engine_->generate(requests(kWarmUpPrompt, 0, group_.slots, std::min(kWarmUpTokens, max_tokens_), spec_.seed));
@@ -139,7 +139,7 @@ void Session::warm_up() {
   if (const auto how = server_->death(kDeathSeconds)) throw engine::EngineError(*how);
 }
 
-void Session::inspect() {
+void LoadedModel::inspect() {
   const engine::Facts from_file = facts_;
   facts_ = engine_->facts();
   if (from_file.quant) facts_.quant = from_file.quant;
@@ -162,7 +162,7 @@ void Session::inspect() {
   load_.placement = placement_.parts;
 }
 
-void Session::measure_idle() {
+void LoadedModel::measure_idle() {
   if (!workshop_.monitor.senses_energy() || (!workers().known && spec_.power_command.empty())) return;
   workshop_.progress.step("measuring idle power");
   pause_for(kIdleSeconds);
@@ -175,7 +175,7 @@ void Session::measure_idle() {
   }
 }
 
-Workers Session::workers() const {
+Workers LoadedModel::workers() const {
   const Site& site = workshop_.site;
   if (!site.is_local) return {};
   const bool no_gpu_here = !devices_ && site.inventory.gpus.empty();
@@ -188,7 +188,7 @@ Workers Session::workers() const {
   return workers;
 }
 
-void Session::describe(store::Cell& cell) const {
+void LoadedModel::describe(store::Cell& cell) const {
   if (facts_.is_twin) cell.basis = store::Basis::synthetic;
   // A file's own header has already said; Ollama does not know every type's name.
   if (facts_.quant && (model_.is_tag() || cell.axes.quant.empty())) cell.axes.quant = *facts_.quant;
@@ -204,15 +204,15 @@ void Session::describe(store::Cell& cell) const {
   if (spec_.rig) cell.rig = spec_.rig;
 }
 
-std::vector<engine::Request> Session::requests(const std::string& prompt, int depth, int streams, int max_tokens,
-                                               int seed) {
+std::vector<engine::Request> LoadedModel::requests(const std::string& prompt, int depth, int streams, int max_tokens,
+                                                   int seed) {
   std::vector<engine::Request> result;
   result.reserve(static_cast<std::size_t>(streams));
   for (int i = 0; i < streams; ++i) result.push_back({workshop_.prompts.write(prompt, depth), max_tokens, seed});
   return result;
 }
 
-Session::Taken Session::take(const study::PlannedCell& cell, int repeat) {
+LoadedModel::Taken LoadedModel::take(const study::PlannedCell& cell, int repeat) {
   const int seed = spec_.seed + repeat;
   const int streams = cell.axes.concurrency;
   const std::string& prompt = spec_.prompts[cell.prompt].text;

@@ -60,7 +60,8 @@ void Wishes::override_with(Wishes other) {
   if (other.values.contains("url")) {
     for (const char* key : {"launch", "engine_paths", "images"}) values.erase(key);
   }
-  for (auto& [key, typed] : other.values) values[key] = std::move(typed);
+  other.values.merge(values);
+  values = std::move(other.values);
 }
 
 void Wishes::anchor_paths(const std::string& key, const fs::path& folder) {

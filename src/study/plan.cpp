@@ -129,9 +129,8 @@ void add_groups(Plan& plan, const std::string& devices, std::size_t variant, std
 
 }  // namespace
 
-Plan make_plan(Spec given) {
-  Plan plan{.spec = std::move(given)};
-  const Spec& spec = plan.spec;
+Plan make_plan(Spec spec) {
+  Plan plan;
   if (spec.models.empty()) {
     throw InputError("name a model with --model: an Ollama tag, a GGUF file, or a twin such as twin:llama-3.2-1b:q4_0");
   }
@@ -151,7 +150,8 @@ Plan make_plan(Spec given) {
     cells *= static_cast<double>(count);
   }
   check_size(cells);
-  for (const auto& devices : spec.devices) {
+  plan.spec = std::move(spec);
+  for (const auto& devices : plan.spec.devices) {
     for (std::size_t variant = 0; variant < plan.variants.size(); ++variant) {
       for (std::size_t model = 0; model < plan.models.size(); ++model) add_groups(plan, devices, variant, model);
     }

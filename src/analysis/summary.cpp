@@ -46,14 +46,16 @@ std::optional<Figure> median_over(const std::vector<Sample>& samples, const Pick
 
 // Repeats show the noise of slices, but not how far a straight line through them misses the whole model.
 void allow_for_slicing(store::PerMetric<Figure>& figures) {
-  constexpr double kMethodError = 0.07;
+  constexpr double kDecodeError = 0.07;
+  constexpr double kPrefillError = 0.25;
   for (const Metric metric : {Metric::decode_tps, Metric::total_tps, Metric::prefill_tps, Metric::ttft_s,
                               Metric::prefill_s, Metric::decode_s, Metric::total_s}) {
     auto& figure = figures[metric];
     if (!figure) continue;
     const double value = figure->value;
+    const bool reads_prompt = metric == Metric::prefill_tps || metric == Metric::prefill_s || metric == Metric::ttft_s;
     const auto arm = [&](std::optional<double> end) {
-      return std::hypot(end.value_or(value) - value, kMethodError * value);
+      return std::hypot(end.value_or(value) - value, (reads_prompt ? kPrefillError : kDecodeError) * value);
     };
     figure->low = std::max(0.0, value - arm(figure->low));
     figure->high = value + arm(figure->high);
